@@ -1,0 +1,1 @@
+"""Spoken language identification from phone n-grams."""

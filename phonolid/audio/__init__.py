@@ -1,0 +1,1 @@
+"""Reading audio, detecting speech and making frames."""

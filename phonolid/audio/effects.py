@@ -1,0 +1,56 @@
+"""Changes of speed, channel and noise, which multiply scarce training audio."""
+
+import zlib
+from typing import Literal
+
+import numpy as np
+
+from phonolid.audio.sound import Sound
+from phonolid.records import Floats
+
+Effect = Literal["slower", "slow", "fast", "faster", "telephone", "noise"]
+
+_SPEEDS = {"slower": 0.84, "slow": 0.92, "fast": 1.08, "faster": 1.16}
+_TELEPHONE_RATE = 8000
+_MU = 255
+
+
+def seeded(name: str) -> np.random.Generator:
+    """Randomness that depends on a name alone, and so not on order, shards or cores."""
+    return np.random.default_rng(zlib.crc32(name.encode()))
+
+
+def apply_effect(sound: Sound, effect: Effect, random: np.random.Generator) -> Sound:
+    if effect == "telephone":
+        return telephone(sound)
+    if effect == "noise":
+        return add_noise(sound, random.uniform(8, 25), random)
+    return Sound(sound.samples, round(sound.rate * _SPEEDS[effect]))
+
+
+def add_noise(sound: Sound, snr_db: float, random: np.random.Generator) -> Sound:
+    """Add noise of a colour between white and brown."""
+    slope = random.uniform(0, 1)
+    white = random.standard_normal(len(sound.samples))
+    frequencies = _frequencies(white, sound.rate)
+    noise = _filter(white, (1 + frequencies / 100) ** -slope)
+    gain = sound.samples.std() / noise.std() * 10 ** (-snr_db / 20)
+    return Sound((sound.samples + gain * noise).astype(np.float32), sound.rate)
+
+
+def telephone(sound: Sound) -> Sound:
+    """300 to 3,400 Hz at 8 kHz, in 8-bit mu-law."""
+    samples = sound.at(_TELEPHONE_RATE)
+    frequencies = _frequencies(samples, _TELEPHONE_RATE) + 1
+    samples = _filter(samples, ((1 + (300 / frequencies) ** 8) * (1 + (frequencies / 3400) ** 32)) ** -0.5)
+    samples *= 0.7 / max(np.abs(samples).max(), 1e-9)
+    codes = np.rint(127 * np.log1p(_MU * np.abs(samples)) / np.log1p(_MU)) / 127
+    return Sound((np.sign(samples) * np.expm1(codes * np.log1p(_MU)) / _MU).astype(np.float32), _TELEPHONE_RATE)
+
+
+def _frequencies(samples: Floats, rate: int) -> Floats:
+    return np.fft.rfftfreq(1 << len(samples).bit_length(), 1 / rate)
+
+
+def _filter(samples: Floats, gains: Floats) -> Floats:
+    return np.fft.irfft(np.fft.rfft(samples, 2 * len(gains) - 2) * gains)[: len(samples)]

@@ -1,0 +1,45 @@
+"""Kaldi's MFCCs with their first and second differences, on the speech of a segment."""
+
+from typing import Literal
+
+import kaldi_native_fbank as knf
+import numpy as np
+from pydantic import Field
+
+from phonolid.audio.sound import Sound
+from phonolid.audio.speech import EnergyDetector
+from phonolid.records import Floats, Record
+
+_CEPSTRA = 13
+
+
+class Mfcc(Record):
+    kind: Literal["mfcc"] = "mfcc"
+    sample_rate: int = Field(8000, ge=4000, le=48000, multiple_of=200, description="In Hz.")
+    low_hz: float = Field(20.0, ge=0, le=1000, description="Where the mel filters begin.")
+    normalise: Literal["mean-variance", "mean"] = Field("mean-variance", description="Over each segment.")
+    speech: EnergyDetector = EnergyDetector()
+
+    def frames(self, sound: Sound) -> Floats:
+        speech = self.speech.detect(sound)
+        if not speech.any():
+            return np.zeros((0, 3 * _CEPSTRA), np.float32)
+        frames = self.all_frames(sound)[: len(speech)]
+        frames = frames[speech[: len(frames)]]
+        frames -= frames.mean(axis=0)
+        if self.normalise == "mean-variance":
+            frames /= np.maximum(frames.std(axis=0), 1e-4)
+        return frames
+
+    def all_frames(self, sound: Sound) -> Floats:
+        """What `compute-mfcc-feats --dither=0 | add-deltas` gives."""
+        options = knf.MfccOptions()
+        options.frame_opts.samp_freq = self.sample_rate
+        options.frame_opts.dither = 0
+        options.mel_opts.low_freq = self.low_hz
+        options.num_ceps = _CEPSTRA
+        extractor = knf.OnlineMfcc(options)
+        extractor.accept_waveform(self.sample_rate, (sound.at(self.sample_rate) * 32768).tolist())
+        extractor.input_finished()
+        cepstra = np.array([extractor.get_frame(t) for t in range(extractor.num_frames_ready)], np.float32)
+        return knf.compute_deltas(knf.DeltaOptions(), cepstra)

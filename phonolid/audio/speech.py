@@ -1,0 +1,50 @@
+"""Which frames hold speech."""
+
+from typing import Literal
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from pydantic import Field, NonNegativeInt, PositiveFloat
+
+from phonolid.audio.sound import Sound
+from phonolid.records import Floats, Mask, Record
+
+FRAMES_PER_SECOND = 100
+
+_RATE, _STEP, _LENGTH = 8000, 80, 200
+_SILENCE_DB = -120.0
+_LEAST_CONTRAST_DB = 3.0
+
+
+class EnergyDetector(Record):
+    """Frames that stand out from the segment's own noise floor, so that its level does not matter."""
+
+    kind: Literal["energy"] = "energy"
+    threshold: float = Field(0.3, ge=0, lt=1, description="From the noise floor (0) to the peaks (1), in dB.")
+    range_db: PositiveFloat = Field(35.0, description="Frames further below the peaks are never speech.")
+    margin_frames: NonNegativeInt = Field(8, description="Frames kept on both sides of speech.")
+
+    def detect(self, sound: Sound) -> Mask:
+        """A flag for each 25 ms frame, every 10 ms."""
+        levels = _levels(sound.at(_RATE))
+        audible = levels > _SILENCE_DB
+        if not audible.any():
+            return audible
+        floor, peak = np.percentile(levels, 5), np.percentile(levels[audible], 98)
+        if peak - floor < _LEAST_CONTRAST_DB:
+            return np.zeros_like(audible)
+        loud = levels > max(floor + self.threshold * (peak - floor), peak - self.range_db)
+        sustained = _within(~_within(~loud, 2), 2)
+        return _within(sustained, self.margin_frames) & audible
+
+
+def _levels(samples: Floats) -> Floats:
+    if len(samples) < _LENGTH:
+        return np.zeros(0)
+    # Differencing keeps hum and rumble from passing for speech.
+    frames = sliding_window_view(np.diff(samples, prepend=samples[0]), _LENGTH)[::_STEP]
+    return 10 * np.log10(np.einsum("ij,ij->i", frames, frames) / _LENGTH + 1e-14)
+
+
+def _within(flags: Mask, frames: int) -> Mask:
+    return sliding_window_view(np.pad(flags, frames), 2 * frames + 1).any(axis=1)

@@ -1,0 +1,1 @@
+"""Manifests, segments, folds and Kaldi data directories."""

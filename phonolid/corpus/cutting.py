@@ -1,0 +1,128 @@
+"""From manifest rows to segments: channels, chunks of speech, short cuts and altered copies."""
+
+import itertools
+import logging
+import math
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from phonolid.audio.effects import Effect, seeded
+from phonolid.audio.recording import Recording, pieces
+from phonolid.audio.speech import FRAMES_PER_SECOND, EnergyDetector
+from phonolid.corpus.manifest import Row
+from phonolid.corpus.segments import Segment, blaming
+from phonolid.errors import PhonolidError, raise_faults
+from phonolid.records import Ints, Record, one_or_more
+
+log = logging.getLogger(__name__)
+
+# As in Kaldi, an end this far past the audio is taken for rounding.
+_MOST_OVERSHOOT_SECONDS = 0.5
+_LEAST_SPEECH_FRAMES = 10
+# A cut is made only where it is clearly shorter than its chunk.
+_CHUNK_TO_CUT = 1.3
+
+
+class Cutting(Record):
+    """How training recordings are cut and multiplied."""
+
+    chunk_seconds: float = Field(30.0, ge=1, description="The most speech in one training segment.")
+    cuts: Annotated[tuple[Annotated[float, Field(ge=0.2)], ...], one_or_more] = Field(
+        (1.0, 3.0, 10.0), description="Seconds of speech in the short cuts taken from each chunk."
+    )
+    copies: Annotated[tuple[Effect, ...], one_or_more] = Field((), description="Altered copies of each chunk.")
+    speech: EnergyDetector = EnergyDetector()
+
+    def cut(self, whole: Segment, recording: Recording) -> Iterator[Segment]:
+        numbers = itertools.count(1)
+        for start, end in pieces(whole.start, whole.end):
+            speech = np.flatnonzero(self.speech.detect(recording.sound(whole.channel, start, end)))
+            if len(speech) < _LEAST_SPEECH_FRAMES:
+                continue
+            chunks = np.array_split(speech, math.ceil(len(speech) / FRAMES_PER_SECOND / self.chunk_seconds))
+            edges = [start, *(start + frames[0] / FRAMES_PER_SECOND for frames in chunks[1:]), end]
+            for frames, span in zip(chunks, itertools.pairwise(edges), strict=True):
+                chunk = _part(whole, next(numbers), *span)
+                yield chunk
+                yield from self._derive(chunk, start, frames)
+
+    def _derive(self, chunk: Segment, piece_start: float, speech: Ints) -> Iterator[Segment]:
+        bare = chunk.model_copy(update={"text": "", "phones": ""})
+        random = seeded(chunk.id)
+        for seconds in sorted(set(self.cuts)):
+            length = round(seconds * FRAMES_PER_SECOND)
+            if len(speech) >= _CHUNK_TO_CUT * length:
+                first = random.integers(len(speech) - length)
+                start, end = (piece_start + speech[[first, first + length]] / FRAMES_PER_SECOND).tolist()
+                yield bare.model_copy(update={"id": f"{chunk.id}-{seconds:g}s", "role": "cut", "start": start, "end": end})
+        for effect in sorted(set(self.copies)):
+            yield bare.model_copy(update={"id": f"{chunk.id}-{effect}", "role": "copy", "effect": effect})
+
+
+def make_segments(rows: Sequence[Row], cutting: Cutting | None, threads: int = 1) -> list[Segment]:
+    """With no `cutting` every row is kept, in pieces if it is very long. With one, only speech is."""
+    faults: list[str] = []
+
+    def of_one_file(same_file: list[Row]) -> list[Segment]:
+        segments: list[Segment] = []
+        try:
+            with blaming(same_file[0]):
+                recording = Recording(Path(same_file[0].path))
+        except PhonolidError as error:
+            faults.append(str(error))
+            return segments
+        with recording:
+            for row in same_file:
+                try:
+                    with blaming(row):
+                        segments += _segments_of(row, recording, cutting)
+                except PhonolidError as error:
+                    faults.append(str(error))
+        return segments
+
+    files = (list(same) for _, same in itertools.groupby(rows, lambda row: row.path))
+    with ThreadPoolExecutor(threads) as pool:
+        segments = list(itertools.chain.from_iterable(pool.map(of_one_file, files)))
+    raise_faults(faults)
+    return segments
+
+
+def _segments_of(row: Row, recording: Recording, cutting: Cutting | None) -> list[Segment]:
+    segments: list[Segment] = []
+    for whole in _channels(row, recording):
+        if cutting:
+            segments += cutting.cut(whole, recording)
+        else:
+            segments += (_part(whole, n, *span) for n, span in enumerate(pieces(whole.start, whole.end), 1))
+    if not segments:
+        log.warning("%s: %s holds no speech and is not trained on", row.origin, row.path)
+    return segments
+
+
+def _channels(row: Row, recording: Recording) -> list[Segment]:
+    length = f"{recording.path} lasts {recording.seconds:.2f} s"
+    if row.start and row.start >= recording.seconds:
+        raise PhonolidError(f"starts at {row.start:g} s, but {length}")
+    if (row.end or 0) > recording.seconds + _MOST_OVERSHOOT_SECONDS:
+        raise PhonolidError(f"ends at {row.end:g} s, but {length}")
+    if (row.channel or 0) >= recording.channels:
+        raise PhonolidError(f"asks for channel {row.channel}, counted from 0, but {recording.path} has only {recording.channels}")
+    end = min(row.end or math.inf, recording.seconds)
+    channels = recording.distinct_channels(row.start, end) if row.channel is None else [row.channel]
+    names = [row.id] if len(channels) == 1 else [f"{row.id}-c{channel}" for channel in channels]
+    return [
+        Segment(**dict(row) | {"id": name, "parent": name, "channel": channel, "end": end})
+        for channel, name in zip(channels, names, strict=True)
+    ]
+
+
+def _part(whole: Segment, number: int, start: float, end: float) -> Segment:
+    if (start, end) == (whole.start, whole.end):
+        return whole
+    part = {"id": f"{whole.id}-{number:03}", "start": float(start), "end": float(end), "text": "", "phones": ""}
+    return whole.model_copy(update=part)

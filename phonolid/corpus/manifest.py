@@ -1,0 +1,140 @@
+"""Manifests: the tables that list recordings and their languages."""
+
+import difflib
+import math
+import os
+import re
+from pathlib import Path
+from typing import Literal
+
+from phonolid.corpus.labels import one_spelling
+from phonolid.corpus.table import Table, read_table
+from phonolid.errors import PhonolidError, raise_faults
+from phonolid.records import Record
+
+Split = Literal["train", "dev", "test"]
+
+_REQUIRED = ("path", "language")
+_TEXTS = ("speaker", "call", "text", "phones", "gender")
+# If one of these were misspelt and so ignored, results would be wrong with no sign of it.
+_VITAL = ("speaker", "call", "split", "channel", "start", "end")
+_COLUMNS = {*_REQUIRED, *_TEXTS, *_VITAL, "duration", "id"}
+_SPLITS: dict[str, Split] = {"train": "train", "dev": "dev", "test": "test"}
+_CHANNELS = {"a": 0, "b": 1, "left": 0, "right": 1}
+
+
+class Row(Record):
+    """A stretch of a recording. What a manifest leaves out is empty or None."""
+
+    origin: str
+    id: str
+    path: str
+    language: str
+    speaker: str = ""
+    call: str = ""
+    split: Split | None = None
+    text: str = ""
+    phones: str = ""
+    gender: str = ""
+    channel: int | None = None
+    start: float = 0.0
+    end: float | None = None
+    duration: float | None = None
+
+
+def read_manifest(path: Path) -> list[Row]:
+    table = read_table(path, _REQUIRED)
+    _check_header(path, table)
+    rows, faults = [], []
+    for line, cells in table.rows:
+        try:
+            rows.append(_parse(path, line, cells, table))
+        except ValueError as error:
+            faults.append(f"{path}:{line}: {error}")
+    raise_faults(faults + _repeats(rows))
+    if not rows:
+        raise PhonolidError(f"{path}:{table.header_line}: no rows follow the header")
+    spelling = one_spelling(row.language for row in rows)
+    return [
+        row if spelling[row.language] == row.language else row.model_copy(update={"language": spelling[row.language]})
+        for row in rows
+    ]
+
+
+def _check_header(path: Path, table: Table) -> None:
+    faults = [f"the column {name} stands twice" for name in sorted(_COLUMNS) if table.columns.count(name) > 1]
+    missing = [name for name in _VITAL if name not in table.columns]
+    for column in (column for column in table.columns if column not in _COLUMNS):
+        meant = [name for name in missing if name in re.split(r"[\W_]+", column)]
+        if meant := meant or difflib.get_close_matches(column, missing, 1, 0.8):
+            faults.append(
+                f"the column {column!r} would be ignored. Rename it to {meant[0]!r} if that is "
+                "what it holds, and to something unlike that if not"
+            )
+    raise_faults([f"{path}:{table.header_line}: {fault}" for fault in faults])
+
+
+def _parse(path: Path, line: int, cells: list[str], table: Table) -> Row:
+    if any(cells[len(table.columns) :]):
+        raise ValueError(f"{len(cells)} cells, but the header has {len(table.columns)}")
+    given = {name: cell for name, cell in zip(table.columns, cells, strict=False) if cell and name in _COLUMNS}
+    for name in (*_REQUIRED, "split"):
+        if name in table.columns and name not in given:
+            raise ValueError(f"the {name} is empty")
+    for name in ("path", "language", "speaker", "id"):
+        if re.search(r"[\x00-\x1f]", given.get(name, "")):
+            raise ValueError(f"the {name} holds a tab, a line break or another control character")
+    if not all(given["language"].split(".")):
+        raise ValueError(f"the language {given['language']!r} has nothing on one side of a dot")
+    if "split" in given and given["split"].lower() not in _SPLITS:
+        raise ValueError(f"the split {given['split']!r} is not train, dev or test")
+
+    start, end, duration = (_seconds(name, given.get(name), table.separator) for name in ("start", "end", "duration"))
+    start, end = start or 0.0, None if end == -1 else end
+    if start < 0 or (end is not None and end <= start):
+        raise ValueError("the start must be 0 or more, and before the end")
+    channel = _channel(given.get("channel"))
+    suffix = ("" if channel is None else f"-c{channel}") + (f"-{start:.3f}-{end or -1:.3f}" if start or end else "")
+    return Row(
+        origin=f"{path}:{line}",
+        id=given.get("id", given["path"] + suffix),
+        path=os.path.join(path.parent, os.path.expanduser(given["path"])),  # noqa: PTH111, PTH118 (five times faster)
+        language=given["language"],
+        split=_SPLITS.get(given.get("split", "").lower()),
+        channel=channel,
+        start=start,
+        end=end,
+        duration=duration,
+        **{name: " ".join(given[name].split()) for name in _TEXTS if name in given},
+    )
+
+
+def _seconds(name: str, cell: str | None, separator: str) -> float | None:
+    if cell is None:
+        return None
+    if separator != ";" and re.fullmatch(r"[1-9]\d{0,2},\d{3}", cell):
+        raise ValueError(f"the {name} {cell!r} is ambiguous: write it with a decimal point and no comma")
+    number = cell.replace(",", ".")
+    if not re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", number) or not math.isfinite(float(number)):
+        raise ValueError(f"the {name} {cell!r} is not a number of seconds")
+    return float(number)
+
+
+def _channel(cell: str | None) -> int | None:
+    if cell is None or cell.lower() in _CHANNELS:
+        return _CHANNELS.get((cell or "").lower())
+    if not (number := re.fullmatch(r"(\d+)([.,]0*)?", cell)):
+        raise ValueError(f"the channel {cell!r} is not A, B or a number counted from 0")
+    return int(number[1])
+
+
+def _repeats(rows: list[Row]) -> list[str]:
+    first: dict[object, Row] = {}
+    faults = []
+    for row in rows:
+        stretch = (os.path.normpath(row.path), row.channel, row.start, row.end)
+        if (earlier := first.setdefault(stretch, row)) is not row:
+            faults.append(f"{row.origin}: lists the same audio as {earlier.origin}")
+        elif (earlier := first.setdefault(row.id, row)) is not row:
+            faults.append(f"{row.origin}: the id {row.id!r} is taken by {earlier.origin}")
+    return faults

@@ -1,0 +1,57 @@
+"""Tables with a header, as editors and spreadsheets save them."""
+
+import csv
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from phonolid.errors import PhonolidError
+from phonolid.storage import read_text
+
+_SEPARATORS = "\t,;|"
+_MOST_LINES_ABOVE_HEADER = 50
+
+
+@dataclass(frozen=True)
+class Table:
+    separator: str
+    header_line: int
+    columns: list[str]
+    rows: list[tuple[int, list[str]]]
+
+
+def read_table(path: Path, required: Sequence[str]) -> Table:
+    """The header is the first line that names all the `required` columns, in any letter case."""
+    lines = io.StringIO(read_text(path)).readlines()
+    for above, line in enumerate(lines[:_MOST_LINES_ABOVE_HEADER]):
+        for separator in _SEPARATORS:
+            columns = [_unquoted(cell.strip()).lower() for cell in line.split(separator)]
+            if set(required) <= set(columns):
+                # A tab-separated table has no quoting, unless its writer quoted even the header.
+                quoted = separator != "\t" or '"' in line
+                rows = _rows(path, lines, above, separator, quoted)
+                return Table(separator, above + 1, [cell.lower() for cell in rows[0][1]], rows[1:])
+    raise PhonolidError(
+        f"{path}:1: no header line names the columns {' and '.join(required)}, "
+        "separated by tabs, commas or semicolons"
+    )
+
+
+def _unquoted(cell: str) -> str:
+    return cell.strip('"').strip()
+
+
+def _rows(path: Path, lines: list[str], above: int, separator: str, quoted: bool) -> list[tuple[int, list[str]]]:
+    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    reader = csv.reader(lines[above:], delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True)
+    rows = []
+    line = above + 1
+    try:
+        for cells in reader:
+            if any(stripped := [cell.strip() for cell in cells]):
+                rows.append((line, stripped))
+            line = above + reader.line_num + 1
+    except csv.Error as error:
+        raise PhonolidError(f"{path}:{line}: cannot be split into cells ({error}); check its quotes") from None
+    return rows

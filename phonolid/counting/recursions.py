@@ -1,0 +1,123 @@
+"""The inner loops of the exact counter.
+
+Arrays run over phones in their last axis, padded with zeros. `stay` and `move` are the
+probabilities of looping in, and of leaving, each of the three states.
+"""
+
+from typing import Any
+
+import numpy as np
+from numba import njit
+
+from phonolid.records import Floats, Ints
+from phonolid.simd import LANES, load, splat, store, total
+
+# Frames whose carried mass fits the second-level cache.
+_BLOCK_BYTES = 1 << 18
+
+
+@njit(inline="always")
+def _advance(mass: Floats, row: int, j: int, entering: Any, emissions: Floats, t: int, stay: Floats, move: Floats, floor: Any) -> tuple[Any, Any]:
+    """Take `mass[row]` through frame t. Gives the new mass over all states, and what can exit."""
+    first, middle, last = load(mass, (row, 0, j)), load(mass, (row, 1, j)), load(mass, (row, 2, j))
+    last = last * load(stay, (2, j)) + middle * load(move, (1, j))
+    middle = middle * load(stay, (1, j)) + first * load(move, (0, j))
+    first = first * load(stay, (0, j)) + entering
+    first = first * load(emissions, (t, 0, j)) + floor
+    middle = middle * load(emissions, (t, 1, j)) + floor
+    last = last * load(emissions, (t, 2, j)) + floor
+    store(mass, (row, 0, j), first)
+    store(mass, (row, 1, j), middle)
+    store(mass, (row, 2, j), last)
+    return first + middle + last, last * load(move, (2, j))
+
+
+@njit(inline="always")
+def _mix(masses: Floats, t: int, weights: Floats, first_row: int, j: int) -> Any:
+    """Lanes j onward of `masses[t] @ weights[first_row:]`."""
+    mixed = splat(masses[t, 0]) * load(weights, (first_row, j))
+    for i in range(1, len(weights) - first_row):
+        mixed = mixed + splat(masses[t, i]) * load(weights, (first_row + i, j))
+    return mixed
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def forward(likelihoods: Floats, columns: Ints, stay: Floats, move: Floats, entry: Floats, floor: Any) -> tuple[Floats, Floats]:
+    """The emissions, with each frame's scaling folded in, and the mass that exits each phone at each frame."""
+    frames, width, dtype = len(likelihoods), stay.shape[1], likelihoods.dtype
+    emissions = np.zeros((frames, 3, width), dtype)
+    for t in range(frames):
+        for state in range(3):
+            for phone in range(columns.shape[1]):
+                emissions[t, state, phone] = likelihoods[t, np.uintp(columns[state, phone])]
+    exits = np.empty((frames, width), dtype)
+    mass = np.zeros((1, 3, width), dtype)
+    zero, one = splat(floor - floor), floor / floor
+    scale, exiting = one, one
+    for t in range(frames):
+        alive, leaving = zero, zero
+        for j in range(0, width, LANES):
+            for state in range(3):
+                store(emissions, (t, state, j), load(emissions, (t, state, j)) * splat(scale))
+            if t == 0 or len(entry) == 1:
+                entering = splat(exiting) * load(entry, (0, j))
+            else:
+                entering = _mix(exits, t - 1, entry, 1, j)
+            inside, out = _advance(mass, 0, j, entering, emissions, t, stay, move, splat(floor))
+            store(exits, (t, j), out)
+            alive, leaving = alive + inside, leaving + out
+        scale, exiting = one / total(alive), total(leaving)
+    return emissions, exits
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def backward(emissions: Floats, exits: Floats, stay: Floats, move: Floats, precede: Floats, floor: Any) -> Floats:
+    """The backward mass of entering each phone at each frame, scaled so that posteriors need no division.
+
+    `precede` is a loop's one row of entry weights, or `[next phone, phone]` of a bigram grammar.
+    """
+    frames, width = exits.shape
+    entries = np.empty_like(exits)
+    ahead = np.zeros((3, width), exits.dtype)
+    floors = splat(floor)
+    onward = floor / floor / exits[-1].sum()
+    for t in range(frames - 1, -1, -1):
+        looping = floors
+        for j in range(0, width, LANES):
+            plain = t == frames - 1 or len(precede) == 1
+            beyond = splat(onward) if plain else _mix(entries, t + 1, precede, 0, j)
+            for state in range(2, -1, -1):
+                here = load(ahead, (state, j))
+                mass = here * load(stay, (state, j)) + beyond * load(move, (state, j))
+                store(ahead, (state, j), mass * load(emissions, (t, state, j)) + floors)
+                beyond = here
+            store(entries, (t, j), load(ahead, (0, j)))
+            looping = looping + load(ahead, (0, j)) * load(precede, (0, j))
+        onward = total(looping)
+    return entries
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def triples(emissions: Floats, exits: Floats, entries: Floats, stay: Floats, move: Floats, follow: Floats, floor: Any) -> Floats:
+    """`[a, b, c]` sums, over frames, the mass that exits b having come from a, times that of entering c."""
+    frames, width = exits.shape
+    size, dtype = len(follow), exits.dtype
+    block = max(64, _BLOCK_BYTES // (4 * size * size))
+    mass = np.zeros((size, 3, width), dtype)
+    # Rows are packed with no padding: each store's spare lanes are overwritten by the next store.
+    carried = np.empty(block * size * size + LANES, dtype)
+    following = np.empty((block, size), dtype)
+    sums = np.zeros((size * size, size), dtype)
+    for start in range(1, frames - 1, block):
+        length = min(block, frames - 1 - start)
+        for step in range(length):
+            t = start + step
+            for a in range(size):
+                following[step, a] = entries[t + 1, a]
+                source = splat(exits[t - 1, a])
+                for j in range(0, width, LANES):
+                    entering = source * load(follow, (a, j))
+                    _, out = _advance(mass, a, j, entering, emissions, t, stay, move, splat(floor))
+                    store(carried, ((step * size + a) * size + j,), out)
+        sums += carried[: length * size * size].reshape(length, size * size).T @ following[:length]
+    return sums.reshape(size, size, size)

@@ -1,0 +1,1 @@
+"""Error rates, and the tables that hold them."""

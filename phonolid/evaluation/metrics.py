@@ -1,0 +1,83 @@
+"""Error rates of detection trials.
+
+`ratios[segment, target]` are log-likelihood ratios. `truth[segment]` is a target's number, or OUT_OF_SET.
+"""
+
+import numpy as np
+
+from phonolid.evaluation.decisions import OUT_OF_SET_PRIOR, TARGET_PRIOR
+from phonolid.records import Floats, Ints, Mask
+
+OUT_OF_SET = -1
+
+_RESAMPLES = 1000
+
+
+def _is_target(ratios: Floats, truth: Ints) -> Mask:
+    return truth[:, None] == np.arange(ratios.shape[1])
+
+
+class _Thresholds:
+    """The trials in order, with every threshold that falls between two different ratios."""
+
+    def __init__(self, ratios: Floats, truth: Ints) -> None:
+        self.order = np.argsort(ratios, axis=None)
+        self.is_target = _is_target(ratios, truth).ravel()[self.order]
+        self.rejected = np.flatnonzero(np.diff(ratios.ravel()[self.order], prepend=-np.inf, append=np.inf))
+
+    def errors(self, weights: Floats) -> tuple[Floats, Floats]:
+        """The weight of the misses and of the false alarms at each threshold, from accepting all to none."""
+        ordered = weights.ravel()[self.order]
+        misses, refusals = (np.append(0, np.cumsum(ordered * side))[self.rejected] for side in (self.is_target, ~self.is_target))
+        return misses, refusals[-1] - refusals
+
+    def equal_error_rate(self, weights: Floats) -> float:
+        misses, false_alarms = self.errors(weights)
+        if not misses[-1] or not false_alarms[0]:
+            return np.nan
+        misses, false_alarms = misses / misses[-1], false_alarms / false_alarms[0]
+        return float(np.interp(0, misses - false_alarms, misses))
+
+
+def eer(ratios: Floats, truth: Ints) -> float:
+    """Pooled over all trials."""
+    return _Thresholds(ratios, truth).equal_error_rate(np.ones(ratios.shape))
+
+
+def eer_interval(ratios: Floats, truth: Ints, groups: Ints) -> tuple[float, float]:
+    """A 95 % bootstrap interval. Whole groups are drawn, since one speaker's errors go together."""
+    thresholds = _Thresholds(ratios, truth)
+    names, members = np.unique(groups, return_inverse=True)
+    random, chances = np.random.default_rng(0), np.full(len(names), 1 / len(names))
+    draws = (random.multinomial(len(names), chances)[members] for _ in range(_RESAMPLES))
+    rates = [thresholds.equal_error_rate(np.repeat(draw.astype(float), ratios.shape[1])) for draw in draws]
+    low, high = np.nanpercentile(rates, [2.5, 97.5])
+    return float(low), float(high)
+
+
+def _costs(ratios: Floats, truth: Ints) -> Floats:
+    """What an error in each trial adds to Cavg. Targets with no segments are left out."""
+    present = np.isin(np.arange(ratios.shape[1]), truth)
+    out_of_set = truth == OUT_OF_SET
+    unknown_prior = OUT_OF_SET_PRIOR if out_of_set.any() else 0
+    non_target_prior = (1 - TARGET_PRIOR - unknown_prior) / max(1, present.sum() - 1)
+    priors = np.where(_is_target(ratios, truth), TARGET_PRIOR, np.where(out_of_set, unknown_prior, non_target_prior)[:, None])
+    segments_of_own_language = np.bincount(truth + 1)[truth + 1]
+    return priors * present / present.sum() / segments_of_own_language[:, None]
+
+
+def cavg(ratios: Floats, truth: Ints) -> float:
+    """NIST's average cost of accepting the ratios above 0, with open-set costs if any segment is out-of-set."""
+    return float(_costs(ratios, truth)[(ratios > 0) != _is_target(ratios, truth)].sum())
+
+
+def min_cavg(ratios: Floats, truth: Ints) -> float:
+    """Cavg at the best threshold that all targets share."""
+    return float(np.add(*_Thresholds(ratios, truth).errors(_costs(ratios, truth))).min())
+
+
+def cllr(ratios: Floats, truth: Ints) -> float:
+    """In bits, with targets and non-targets weighted equally."""
+    is_target = _is_target(ratios, truth)
+    nats = np.logaddexp(0, -ratios[is_target]).mean() + np.logaddexp(0, ratios[~is_target]).mean()
+    return float(nats / 2 / np.log(2))

@@ -1,0 +1,1 @@
+"""Weighted phone acceptors, and their compilation to OpenFst."""

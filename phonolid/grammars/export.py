@@ -1,0 +1,37 @@
+"""Grammars as OpenFst files and as tables."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from phonolid.grammars.grammar import Grammar
+from phonolid.kaldi.monophones import write_fst
+from phonolid.storage import write_lines, write_table
+
+
+def compile_grammar(path: Path, grammar: Grammar, acoustic_scale: float) -> None:
+    """Write G.fst, with the costs that Kaldi's decoder must see at that acoustic scale."""
+    costs = -grammar.entry_scores(acoustic_scale)
+    arcs = [
+        f"{history} {i + 1 if grammar.has_history else 0} {phone + 1} {phone + 1} {costs[history, i]:.9g}"
+        for history in range(len(costs))
+        for i, phone in enumerate(grammar.phones)
+    ]
+    write_fst(path, arcs + [str(history) for history in range(len(costs))])
+
+
+def write_symbols(path: Path, phone_names: Sequence[str]) -> None:
+    write_lines(path, (f"{name} {number}" for number, name in enumerate(["<eps>", *phone_names])))
+
+
+def write_probabilities(path: Path, grammar: Grammar, phone_names: Sequence[str]) -> None:
+    names = [phone_names[phone] for phone in grammar.phones]
+    histories = ["<start>", *names] if grammar.has_history else ["<any>"]
+    probabilities = np.exp(grammar.log_weights) / len(names)
+    rows = (
+        (history, name, probabilities[h, i])
+        for h, history in enumerate(histories)
+        for i, name in enumerate(names)
+    )
+    write_table(path, ["after", "phone", "probability"], rows)

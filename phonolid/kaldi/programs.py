@@ -1,0 +1,37 @@
+"""Calls to Kaldi's programs. No shell is involved."""
+
+import logging
+import os
+import shlex
+import subprocess
+from pathlib import Path
+
+from phonolid.errors import PhonolidError
+from phonolid.kaldi.install import find
+
+log = logging.getLogger(__name__)
+
+_LOG_LINES_SHOWN = 12
+
+
+def run(command: str, folder: Path, stdin: bytes = b"") -> bytes:
+    """Run a command in `folder` and return its output.
+
+    Kaldi gives meaning to blanks, commas and bars in file names, so commands name only files
+    of ours, relative to that folder, and never a path of the user's.
+    """
+    program, *arguments = command.split()
+    done = subprocess.run(
+        [find(program), "--print-args=false", *arguments],
+        cwd=folder,
+        input=stdin,
+        capture_output=True,
+        env=os.environ | {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"},
+    )
+    shown = shlex.join([program, *arguments])
+    messages = done.stderr.decode(errors="replace").rstrip()
+    log.info("%s\n%s", shown, messages)
+    if done.returncode:
+        ending = "\n".join(messages.splitlines()[-_LOG_LINES_SHOWN:])
+        raise PhonolidError(f"Kaldi failed with status {done.returncode}:\n  {shown}\n{ending}")
+    return done.stdout

@@ -1,0 +1,1 @@
+"""Scorers of HMM states, and their training."""

@@ -1,0 +1,56 @@
+"""The base of all settings and fitted parts, and the field types that they share."""
+
+from typing import Annotated, Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    PlainSerializer,
+    PlainValidator,
+    SerializationInfo,
+    ValidationInfo,
+)
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
+
+
+class Record(BaseModel):
+    """Checked, immutable, and closed: a misspelt key is an error."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+
+
+def _stash(array: NDArray[Any], info: SerializationInfo) -> str:
+    arrays: Any = info.context
+    name = f"a{len(arrays)}"
+    arrays[name] = array
+    return name
+
+
+def _fetch(value: Any, info: ValidationInfo) -> NDArray[Any]:
+    arrays: Any = info.context
+    return arrays[value] if isinstance(value, str) else np.asarray(value)
+
+
+# In JSON, an array is the name under which it lies in the archive beside it.
+Array = Annotated[NDArray[Any], PlainValidator(_fetch), PlainSerializer(_stash, when_used="json")]
+
+
+def default_kind(kind: str) -> BeforeValidator:
+    """Let settings be written as `best`, as `{kind: best, ...}`, or with no kind at all."""
+
+    def expand(value: Any) -> Any:
+        if isinstance(value, str):
+            return {"kind": value}
+        return {"kind": kind, **value} if isinstance(value, dict) else value
+
+    return BeforeValidator(expand)
+
+
+# Lets one value stand for a list of one.
+one_or_more = BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value])

@@ -1,0 +1,1 @@
+"""The jobs of the recipe: one module for each Snakemake rule."""

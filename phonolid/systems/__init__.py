@@ -1,0 +1,1 @@
+"""Classifiers, which turn stored statistics into scores."""

@@ -1,0 +1,1 @@
+"""Banks of tokenizers, and the recipes for their grammars."""

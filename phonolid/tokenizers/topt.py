@@ -1,0 +1,49 @@
+"""Target-oriented phone tokenizers: loops over the phones that best tell one language from the rest."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+from pydantic import Field, PositiveInt
+
+from phonolid.counting import Counter, Exact
+from phonolid.grammars.grammar import Grammar
+from phonolid.records import Floats, Record
+from phonolid.tokenizers.evidence import Evidence
+from phonolid.tokenizers.untrained import Null, distinct, require_phones
+
+
+class Topt(Record):
+    kind: Literal["topt"] = "topt"
+    size: int = Field(20, ge=2, description="Phones in each tokenizer.")
+    tokenizers: PositiveInt | Literal["all"] = Field(5, description="Kept of the one for each language.")
+    ranking: Literal["margin", "information"] = Field("margin", description="How phones are ranked.")
+    derived_from: Counter = Field(Exact(), description="The counter behind the ranking and the merits.")
+
+    def earlier(self) -> "Null | Topt":
+        """Candidates come from the null grammar's counts, and are then judged by their own."""
+        return Null() if self.tokenizers == "all" else self.model_copy(update={"tokenizers": "all"})
+
+    def fit(self, evidence: Evidence) -> list[Grammar]:
+        if self.tokenizers != "all":
+            entropies = np.array([evidence.conditional_entropy(k) for k in range(len(evidence.grammars))])
+            order = rank_by_merit([grammar.phones for grammar in evidence.grammars], entropies)
+            return [evidence.grammars[k] for k in order[: self.tokenizers]]
+        abilities = evidence.separation_margins(1) if self.ranking == "margin" else evidence.mutual_information()
+        require_phones(self.size, abilities.shape[1])
+        best = np.argsort(-abilities, axis=1, kind="stable")[:, : self.size]
+        return distinct(Grammar.loop(name, phones) for name, phones in zip(evidence.classes, best, strict=True))
+
+
+def rank_by_merit(subsets: Sequence[Sequence[int]], entropies: Floats) -> list[int]:
+    """Equations 4.5 to 4.7: mean Hamming distance over entropy.
+
+    The first choice is measured against all other candidates, and each later one against those chosen.
+    """
+    distances = np.array([[len(set(one) ^ set(other)) for other in subsets] for one in subsets])
+    chosen: list[int] = []
+    for _ in subsets:
+        merits = (distances[:, chosen] if chosen else distances).mean(axis=1) / np.maximum(entropies, 1e-9)
+        merits[chosen] = -np.inf
+        chosen.append(int(merits.argmax()))
+    return chosen

@@ -1,0 +1,1 @@
+"""Bag-of-n-gram vectors and their SVMs."""

@@ -1,0 +1,59 @@
+"""What is stored of segments: a row of n-gram counts for each."""
+
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_matrix, hstack, vstack
+
+from phonolid.records import Array, Floats, Ints, Mask, Record
+
+
+class Statistics(Record):
+    """`widths[tokenizer][order - 1]` is the number of columns of that order."""
+
+    widths: tuple[tuple[int, ...], ...]
+    seconds: Array
+    values: Array
+    columns: Array
+    row_starts: Array
+
+    @classmethod
+    def of(cls, counts: csr_matrix, widths: Sequence[Sequence[int]], seconds: Floats) -> Self:
+        return cls(
+            widths=tuple(map(tuple, widths)),
+            seconds=seconds,
+            values=counts.data,
+            columns=counts.indices,
+            row_starts=counts.indptr,
+        )
+
+    @classmethod
+    def stacked(cls, shards: Sequence[Self]) -> Self:
+        """The segments of all, in order."""
+        seconds = np.concatenate([shard.seconds for shard in shards])
+        return cls.of(vstack([shard.counts for shard in shards], "csr"), shards[0].widths, seconds)
+
+    @classmethod
+    def side_by_side(cls, banks: Sequence[Self]) -> Self:
+        """The tokenizers of all, for the same segments."""
+        widths = [tokenizer for bank in banks for tokenizer in bank.widths]
+        return cls.of(hstack([bank.counts for bank in banks], "csr"), widths, banks[0].seconds)
+
+    @property
+    def counts(self) -> csr_matrix:
+        shape = (len(self.seconds), sum(map(sum, self.widths)))
+        return csr_matrix((self.values, self.columns, self.row_starts), shape)
+
+    def rows(self, chosen: Mask | Ints) -> Self:
+        return self.of(self.counts[chosen], self.widths, self.seconds[chosen])
+
+    def summed(self, owners: Ints) -> Self:
+        """One row for each owner, from the rows of its pieces."""
+        sums = csr_matrix((np.ones(len(owners), np.float32), (owners, np.arange(len(owners)))))
+        return self.of((sums @ self.counts).sorted_indices(), self.widths, sums @ self.seconds)
+
+    def tokenizer(self, number: int, orders: int | None = None) -> Self:
+        """One tokenizer's counts, up to an order."""
+        first, widths = sum(map(sum, self.widths[:number])), self.widths[number][:orders]
+        return self.of(self.counts[:, first : first + sum(widths)], [widths], self.seconds)

@@ -1,0 +1,56 @@
+"""From counts to bag-of-n-gram vectors. They are never centred, so they stay sparse."""
+
+import numpy as np
+from numba import njit
+from pydantic import Field
+from scipy.sparse import csr_matrix
+
+from phonolid.records import Floats, Ints, Record
+from phonolid.vectors.statistics import Statistics
+
+
+class Weighting(Record):
+    """frequency ** power / (its training mean) ** rarity. The papers' vectors have 1, 0 and false."""
+
+    power: float = Field(0.5, gt=0, le=1, description="Applied to relative frequencies.")
+    rarity: float = Field(0.25, ge=0, le=1, description="How much rare n-grams are raised.")
+    unit_length: bool = Field(True, description="Give each tokenizer's part the same length, 1 in all.")
+
+    def fit(self, statistics: Statistics) -> Floats:
+        """The scale of each column. N-grams unseen in training get none."""
+        frequencies = relative_frequencies(statistics)
+        means = np.asarray(frequencies.sum(axis=0)).ravel() / frequencies.shape[0]
+        return np.power(means, -self.rarity, out=np.zeros_like(means), where=means > 0)
+
+    def apply(self, statistics: Statistics, scales: Floats) -> csr_matrix:
+        vectors = relative_frequencies(statistics)
+        vectors.data **= self.power
+        vectors.data *= scales[vectors.indices]
+        if self.unit_length:
+            ends = np.cumsum([sum(widths) for widths in statistics.widths])
+            _normalise(vectors.data, vectors.indices, vectors.indptr, ends, True)
+            vectors.data /= len(ends) ** 0.5
+        return vectors
+
+
+def relative_frequencies(statistics: Statistics) -> csr_matrix:
+    """Counts over the sum of their tokenizer and order."""
+    frequencies = statistics.counts
+    frequencies.data = frequencies.data.copy()
+    ends = np.cumsum([width for widths in statistics.widths for width in widths])
+    _normalise(frequencies.data, frequencies.indices, frequencies.indptr, ends, False)
+    return frequencies
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _normalise(values: Floats, columns: Ints, row_starts: Ints, block_ends: Ints, euclidean: bool) -> None:
+    for row in range(len(row_starts) - 1):
+        first = row_starts[row]
+        for end in block_ends:
+            block = values[first : first + np.searchsorted(columns[first : row_starts[row + 1]], end)]
+            norm = 0.0
+            for i in range(len(block)):
+                norm += block[i] * block[i] if euclidean else block[i]
+            if norm > 0:
+                block *= np.float32(norm**-0.5 if euclidean else 1 / norm)
+            first += len(block)

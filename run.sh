@@ -1,0 +1,45 @@
+#!/usr/bin/env bash
+# Runs a command in the project's own environment, which it makes on first use.
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+venv=$root/.venv
+
+if [ $# -eq 0 ] || [ "$1" = -h ] || [ "$1" = --help ]; then
+  cat <<USAGE
+usage: ./run.sh demo          run the toy experiment and print its results
+       ./run.sh test          lint, check types and run the tests
+       ./run.sh COMMAND ...   run any command in the environment
+USAGE
+  exit 0
+fi
+
+# An environment holds its own path, so one that was moved is made again too.
+wanted="$root $(cksum <"$root/pyproject.toml")"
+if [ "$(cat "$venv/installed" 2>/dev/null)" != "$wanted" ]; then
+  python=${PYTHON:-python3}
+  if ! "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))'; then
+    echo "phonolid needs Python 3.11 or later. Set PYTHON to one." >&2
+    exit 1
+  fi
+  echo "Installing phonolid and its libraries into $venv ..." >&2
+  "$python" -m venv --clear "$venv"
+  "$venv/bin/python" -m pip install --quiet --disable-pip-version-check --editable "$root[dev]" >&2
+  echo "$wanted" >"$venv/installed"
+fi
+export VIRTUAL_ENV=$venv PATH=$venv/bin:$PATH
+
+case $1 in
+  demo)
+    cd "$root"
+    exec phonolid run toy "${@:2}"
+    ;;
+  test)
+    cd "$root"
+    ruff check .
+    ruff format --check .
+    mypy
+    exec pytest "${@:2}"
+    ;;
+  *) exec "$@" ;;
+esac
