@@ -1,0 +1,53 @@
+# Every setting is described in docs/configuration.md. Paths are relative to where you run.
+
+corpora:
+  toy: {script: toy, options: {part: languages}}
+  toy-cs: {script: toy, options: {part: phones}}
+  toy-fr: {script: toy, options: {part: words}}
+
+recognisers:
+  toy-cs: {corpus: toy-cs, gaussians: 4, iterations: 12}
+  toy-fr: {corpus: toy-fr, gaussians: 4, iterations: 12, voice: fr}
+
+# A system that names no recognisers takes those of its experiment.
+systems:
+  ppr:
+    grammars: "null"
+    counts: exact
+    count_order: 2
+    svm: {cost: 1}
+    backend: logistic
+  ppr-best: {counts: best}
+  ppr-gmm: {backend: gmm}
+
+  topt:
+    grammars: {kind: topt, size: 20, tokenizers: 5, ranking: margin}
+    count_order: 3
+  topt-best:
+    grammars: {kind: topt, derived_from: best}
+    counts: best
+    count_order: 3
+  topt-lattice:
+    grammars: topt
+    counts: {kind: lattice, beam: 10, lattice_beam: 2}
+    count_order: 3
+  topt-information:
+    grammars: {kind: topt, ranking: information}
+    count_order: 3
+    svm_per: tokenizer
+    backend: average
+  topt-random:
+    grammars: random
+    count_order: 3
+
+  talm:
+    grammars: {kind: talm, grammar_order: 1}
+  talm-bigram:
+    grammars: {kind: talm, grammar_order: 2}
+
+experiments:
+  toy:
+    train: toy
+    tests: toy
+    recognisers: [toy-cs, toy-fr]
+    systems: [ppr-best, ppr, ppr-gmm, topt-best, topt-lattice, topt, topt-information, topt-random, talm, talm-bigram]

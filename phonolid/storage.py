@@ -1,4 +1,4 @@
-"""Atomic folders, versioned records, and users' text files."""
+"""Atomic writes, versioned records, and users' text files."""
 
 import hashlib
 import json
@@ -21,15 +21,15 @@ T = TypeVar("T")
 
 
 @contextmanager
-def atomic_folder(folder: Path) -> Iterator[Path]:
-    """A scratch folder that becomes `folder` only once it is complete."""
-    scratch = folder.with_name(f".{folder.name}.partial")
+def atomic(target: Path) -> Iterator[Path]:
+    """A path to write a file or a folder at, which becomes `target` only once it is complete."""
+    scratch = target.with_name(f".{target.name}.partial")
     shutil.rmtree(scratch, ignore_errors=True)
     scratch.mkdir(parents=True)
     try:
-        yield scratch
-        shutil.rmtree(folder, ignore_errors=True)
-        scratch.rename(folder)
+        yield scratch / target.name
+        shutil.rmtree(target, ignore_errors=True)
+        (scratch / target.name).replace(target)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
 

@@ -32,7 +32,9 @@ class Gmm(Record):
         """Up to a constant of the dimension."""
         whiteners = np.linalg.inv(np.linalg.cholesky(self.covariances))
         terms = [
-            np.log(weight) + np.log(whitener.diagonal()).sum() - 0.5 * np.square((vectors - mean) @ whitener.T).sum(axis=1)
+            np.log(weight)
+            + np.log(whitener.diagonal()).sum()
+            - 0.5 * np.square((vectors - mean) @ whitener.T).sum(axis=1)
             for weight, mean, whitener in zip(self.weights, self.means, whiteners, strict=True)
         ]
         return logsumexp(terms, axis=0)
@@ -100,11 +102,17 @@ def _fit_pairs(held_out: HeldOut, size: int) -> Pairs:
     pairs = []
     for label in range(held_out.classes):
         # A class with no segment here is modelled as all are, which gives it a ratio of 0.
-        sides = [vectors[side] if side.any() else vectors for side in (held_out.labels == label, held_out.labels != label)]
+        sides = [
+            vectors[side] if side.any() else vectors
+            for side in (held_out.labels == label, held_out.labels != label)
+        ]
         if size == _SHARED:
             deviations = np.vstack([side - side.mean(axis=0) for side in sides])
             covariance = deviations.T @ deviations / len(deviations) + ridge * np.eye(vectors.shape[1])
-            own, others = (Gmm(weights=np.ones(1), means=side.mean(axis=0)[None], covariances=covariance[None]) for side in sides)
+            own, others = (
+                Gmm(weights=np.ones(1), means=side.mean(axis=0)[None], covariances=covariance[None])
+                for side in sides
+            )
         else:
             own, others = (_fit_gmm(side, size, ridge) for side in sides)
         pairs.append((own, others))
@@ -117,5 +125,7 @@ def _fit_gmm(vectors: Floats, size: int, ridge: float) -> Gmm:
 
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)
-        gmm = GaussianMixture(min(size, len(vectors)), reg_covar=ridge, max_iter=30, random_state=0).fit(vectors)
+        gmm = GaussianMixture(min(size, len(vectors)), reg_covar=ridge, max_iter=30, random_state=0).fit(
+            vectors
+        )
     return Gmm(weights=gmm.weights_, means=gmm.means_, covariances=gmm.covariances_)

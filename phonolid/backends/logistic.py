@@ -48,7 +48,9 @@ class Average(Record):
     def fit(self, held_out: HeldOut) -> Calibration:
         classifiers = held_out.scores.shape[1]
         fitted = calibrate(held_out.with_scores(held_out.scores.mean(axis=1, keepdims=True)))
-        return fitted.model_copy(update={"scales": np.repeat(fitted.scales / classifiers, classifiers, axis=1)})
+        return fitted.model_copy(
+            update={"scales": np.repeat(fitted.scales / classifiers, classifiers, axis=1)}
+        )
 
 
 def _duration_basis(seconds: Floats, span: tuple[float, float]) -> Floats:
@@ -71,10 +73,17 @@ def calibrate(held_out: HeldOut) -> Calibration:
 
     def cost(flat: Floats) -> tuple[float, Floats]:
         scales, offsets = np.split(flat.reshape(2, -1), [classifiers], axis=1)
-        log_posteriors = log_softmax(np.einsum("nk,nkc->nc", basis @ scales, scores) + basis @ offsets, axis=1)
+        log_posteriors = log_softmax(
+            np.einsum("nk,nkc->nc", basis @ scales, scores) + basis @ offsets, axis=1
+        )
         errors = weights * (np.exp(log_posteriors) - truth)
         common = scales.mean(axis=1, keepdims=True)
-        pulls = np.hstack([(_SCALE_PRIOR * common + _UNEQUAL_SCALES_PRIOR * (scales - common)) / classifiers, offset_prior * offsets])
+        pulls = np.hstack(
+            [
+                (_SCALE_PRIOR * common + _UNEQUAL_SCALES_PRIOR * (scales - common)) / classifiers,
+                offset_prior * offsets,
+            ]
+        )
         gradient = basis.T @ np.hstack([np.einsum("nc,nkc->nk", errors, scores), errors]) + pulls
         return pulls.ravel() @ flat / 2 - np.sum(weights * truth * log_posteriors), gradient.ravel()
 

@@ -35,7 +35,9 @@ class Cutting(Record):
     cuts: Annotated[tuple[Annotated[float, Field(ge=0.2)], ...], one_or_more] = Field(
         (1.0, 3.0, 10.0), description="Seconds of speech in the short cuts taken from each chunk."
     )
-    copies: Annotated[tuple[Effect, ...], one_or_more] = Field((), description="Altered copies of each chunk.")
+    copies: Annotated[tuple[Effect, ...], one_or_more] = Field(
+        (), description="Altered copies of each chunk."
+    )
     speech: EnergyDetector = EnergyDetector()
 
     def cut(self, whole: Segment, recording: Recording) -> Iterator[Segment]:
@@ -59,7 +61,9 @@ class Cutting(Record):
             if len(speech) >= _CHUNK_TO_CUT * length:
                 first = random.integers(len(speech) - length)
                 start, end = (piece_start + speech[[first, first + length]] / FRAMES_PER_SECOND).tolist()
-                yield bare.model_copy(update={"id": f"{chunk.id}-{seconds:g}s", "role": "cut", "start": start, "end": end})
+                yield bare.model_copy(
+                    update={"id": f"{chunk.id}-{seconds:g}s", "role": "cut", "start": start, "end": end}
+                )
         for effect in sorted(set(self.copies)):
             yield bare.model_copy(update={"id": f"{chunk.id}-{effect}", "role": "copy", "effect": effect})
 
@@ -111,7 +115,9 @@ def _channels(row: Row, recording: Recording) -> list[Segment]:
     if (row.end or 0) > recording.seconds + _MOST_OVERSHOOT_SECONDS:
         raise PhonolidError(f"ends at {row.end:g} s, but {length}")
     if (row.channel or 0) >= recording.channels:
-        raise PhonolidError(f"asks for channel {row.channel}, counted from 0, but {recording.path} has only {recording.channels}")
+        raise PhonolidError(
+            f"asks for channel {row.channel}, counted from 0, but {recording.path} has only {recording.channels}"
+        )
     end = min(row.end or math.inf, recording.seconds)
     channels = recording.distinct_channels(row.start, end) if row.channel is None else [row.channel]
     names = [row.id] if len(channels) == 1 else [f"{row.id}-c{channel}" for channel in channels]
@@ -124,5 +130,11 @@ def _channels(row: Row, recording: Recording) -> list[Segment]:
 def _part(whole: Segment, number: int, start: float, end: float) -> Segment:
     if (start, end) == (whole.start, whole.end):
         return whole
-    part = {"id": f"{whole.id}-{number:03}", "start": float(start), "end": float(end), "text": "", "phones": ""}
+    part = {
+        "id": f"{whole.id}-{number:03}",
+        "start": float(start),
+        "end": float(end),
+        "text": "",
+        "phones": "",
+    }
     return whole.model_copy(update=part)

@@ -42,9 +42,13 @@ def _unquoted(cell: str) -> str:
     return cell.strip('"').strip()
 
 
-def _rows(path: Path, lines: list[str], above: int, separator: str, quoted: bool) -> list[tuple[int, list[str]]]:
+def _rows(
+    path: Path, lines: list[str], above: int, separator: str, quoted: bool
+) -> list[tuple[int, list[str]]]:
     quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    reader = csv.reader(lines[above:], delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True)
+    reader = csv.reader(
+        lines[above:], delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True
+    )
     rows = []
     line = above + 1
     try:
@@ -53,5 +57,7 @@ def _rows(path: Path, lines: list[str], above: int, separator: str, quoted: bool
                 rows.append((line, stripped))
             line = above + reader.line_num + 1
     except csv.Error as error:
-        raise PhonolidError(f"{path}:{line}: cannot be split into cells ({error}); check its quotes") from None
+        raise PhonolidError(
+            f"{path}:{line}: cannot be split into cells ({error}); check its quotes"
+        ) from None
     return rows

@@ -47,9 +47,13 @@ class Lattices(Record):
                         raise PhonolidError("Kaldi gave no lattice for a segment. Widen `beam`.")
                     for i in decodable:
                         counts[i].append(expected_counts(lattices[str(i)], grammar, search.order))
-                yield from (search.join(counts[i]) if i in counts else search.no_counts() for i in range(len(batch)))
+                yield from (
+                    search.join(counts[i]) if i in counts else search.no_counts() for i in range(len(batch))
+                )
 
-    def _decode(self, folder: Path, graph: str, scores: bytes, search: Search) -> Iterator[tuple[str, Lattice]]:
+    def _decode(
+        self, folder: Path, graph: str, scores: bytes, search: Search
+    ) -> Iterator[tuple[str, Lattice]]:
         scale = f"--acoustic-scale={search.acoustic_scale}"
         lattices = run(
             f"latgen-faster-mapped {scale} --beam={self.beam} --lattice-beam={self.lattice_beam} "
@@ -58,7 +62,9 @@ class Lattices(Record):
             folder,
             scores,
         )
-        return read_lattices(run(f"lattice-to-fst {scale} --lm-scale=1 --rm-eps=false ark:- ark:-", folder, lattices))
+        return read_lattices(
+            run(f"lattice-to-fst {scale} --lm-scale=1 --rm-eps=false ark:- ark:-", folder, lattices)
+        )
 
 
 def _batches(windows: Iterable[Floats]) -> Iterator[list[Floats]]:
@@ -77,7 +83,15 @@ def expected_counts(lattice: Lattice, grammar: Grammar, order: int) -> Sequence[
     _, final_costs, first_arc, labels, costs, targets = lattice
     states = _topological_order(first_arc, targets)
     return _expect(
-        states, lattice.start, final_costs, first_arc, positions[labels], costs, targets, len(grammar.phones), order
+        states,
+        lattice.start,
+        final_costs,
+        first_arc,
+        positions[labels],
+        costs,
+        targets,
+        len(grammar.phones),
+        order,
     )
 
 
@@ -100,7 +114,17 @@ def _topological_order(first_arc: Ints, targets: Ints) -> Ints:
 
 
 @njit(cache=True)
-def _expect(states: Ints, start: int, final_costs: Floats, first_arc: Ints, phones: Ints, costs: Floats, targets: Ints, size: int, order: int) -> tuple[Floats, Floats, Floats]:
+def _expect(
+    states: Ints,
+    start: int,
+    final_costs: Floats,
+    first_arc: Ints,
+    phones: Ints,
+    costs: Floats,
+    targets: Ints,
+    size: int,
+    order: int,
+) -> tuple[Floats, Floats, Floats]:
     """Phone -1 is epsilon. Each arc is the middle of its trigrams, between the phones before and after it."""
     backward = -final_costs.astype(np.float64)
     chances = np.empty(len(costs))  # of taking an arc, from its source

@@ -17,7 +17,17 @@ _BLOCK_BYTES = 1 << 18
 
 
 @njit(inline="always")
-def _advance(mass: Floats, row: int, j: int, entering: Any, emissions: Floats, t: int, stay: Floats, move: Floats, floor: Any) -> tuple[Any, Any]:
+def _advance(
+    mass: Floats,
+    row: int,
+    j: int,
+    entering: Any,
+    emissions: Floats,
+    t: int,
+    stay: Floats,
+    move: Floats,
+    floor: Any,
+) -> tuple[Any, Any]:
     """Take `mass[row]` through frame t. Gives the new mass over all states, and what can exit."""
     first, middle, last = load(mass, (row, 0, j)), load(mass, (row, 1, j)), load(mass, (row, 2, j))
     last = last * load(stay, (2, j)) + middle * load(move, (1, j))
@@ -42,7 +52,9 @@ def _mix(masses: Floats, t: int, weights: Floats, first_row: int, j: int) -> Any
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
-def forward(likelihoods: Floats, columns: Ints, stay: Floats, move: Floats, entry: Floats, floor: Any) -> tuple[Floats, Floats]:
+def forward(
+    likelihoods: Floats, columns: Ints, stay: Floats, move: Floats, entry: Floats, floor: Any
+) -> tuple[Floats, Floats]:
     """The emissions, with each frame's scaling folded in, and the mass that exits each phone at each frame."""
     frames, width, dtype = len(likelihoods), stay.shape[1], likelihoods.dtype
     emissions = np.zeros((frames, 3, width), dtype)
@@ -71,7 +83,9 @@ def forward(likelihoods: Floats, columns: Ints, stay: Floats, move: Floats, entr
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
-def backward(emissions: Floats, exits: Floats, stay: Floats, move: Floats, precede: Floats, floor: Any) -> Floats:
+def backward(
+    emissions: Floats, exits: Floats, stay: Floats, move: Floats, precede: Floats, floor: Any
+) -> Floats:
     """The backward mass of entering each phone at each frame, scaled so that posteriors need no division.
 
     `precede` is a loop's one row of entry weights, or `[next phone, phone]` of a bigram grammar.
@@ -98,7 +112,9 @@ def backward(emissions: Floats, exits: Floats, stay: Floats, move: Floats, prece
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
-def triples(emissions: Floats, exits: Floats, entries: Floats, stay: Floats, move: Floats, follow: Floats, floor: Any) -> Floats:
+def triples(
+    emissions: Floats, exits: Floats, entries: Floats, stay: Floats, move: Floats, follow: Floats, floor: Any
+) -> Floats:
     """`[a, b, c]` sums, over frames, the mass that exits b having come from a, times that of entering c."""
     frames, width = exits.shape
     size, dtype = len(follow), exits.dtype

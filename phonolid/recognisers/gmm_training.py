@@ -43,7 +43,9 @@ class GmmTraining(Record):
     iterations: int = Field(24, ge=2, description="Of Viterbi training.")
     frames: Mfcc = Mfcc()
 
-    def fit(self, segments: Sequence[Segment], features: Sequence[Floats], folder: Path, threads: int) -> GmmRecogniser:
+    def fit(
+        self, segments: Sequence[Segment], features: Sequence[Floats], folder: Path, threads: int
+    ) -> GmmRecogniser:
         """Kaldi's files and the phone error rate are written into `folder`."""
         _require_one_segment_a_row(segments)
         transcripts = transcribe(segments, self.voice, self.lexicon)
@@ -52,21 +54,29 @@ class GmmTraining(Record):
         for segment, frames, transcript in zip(segments, features, transcripts, strict=True):
             words = [tuple(tuple(models[phone] for phone in form) for form in word) for word in transcript]
             if len(frames) < STATES * sum(len(word[0]) for word in words):
-                log.warning("%s: too little speech for its transcript, so it is not trained on", segment.origin)
+                log.warning(
+                    "%s: too little speech for its transcript, so it is not trained on", segment.origin
+                )
             else:
                 utterances.append((frames, words))
                 usable.append(segment)
         if len(usable) < 2:
-            raise PhonolidError(f"The corpus {self.corpus} needs two or more recordings that fit their transcripts.")
+            raise PhonolidError(
+                f"The corpus {self.corpus} needs two or more recordings that fit their transcripts."
+            )
 
         groups = find_groups(usable)
         by_speaker = groups.any() and all(segment.speaker for segment in usable)
-        folds = assign_folds(np.zeros_like(groups), groups if groups.any() else np.arange(len(groups)), _HELD_OUT_PARTS)
+        folds = assign_folds(
+            np.zeros_like(groups), groups if groups.any() else np.arange(len(groups)), _HELD_OUT_PARTS
+        )
         training = [u for u, fold in zip(utterances, folds, strict=True) if fold < folds.max()]
         held_out = [u for u, fold in zip(utterances, folds, strict=True) if fold == folds.max()]
         unaligned = train_monophones(folder, training, len(phones), self.gaussians, self.iterations, threads)
         stay, mixtures = read_model(folder / "final.mdl")
-        recogniser = GmmRecogniser(frames=self.frames, phones=tuple(phones), stay=stay, gaussians=stack_mixtures(mixtures))
+        recogniser = GmmRecogniser(
+            frames=self.frames, phones=tuple(phones), stay=stay, gaussians=stack_mixtures(mixtures)
+        )
 
         write_symbols(folder / "phones.txt", phones)
         report = [
@@ -86,16 +96,23 @@ def _require_one_segment_a_row(segments: Sequence[Segment]) -> None:
     raise_faults([f"{origin}: {advice}" for origin in first if origin in split_up])
 
 
-def _phone_errors(recogniser: GmmRecogniser, utterances: Sequence[tuple[Floats, Sequence[NumberedWord]]], folder: Path) -> str:
+def _phone_errors(
+    recogniser: GmmRecogniser, utterances: Sequence[tuple[Floats, Sequence[NumberedWord]]], folder: Path
+) -> str:
     """Kaldi's error line for a decode with the null grammar. Silence does not count."""
     grammar = Grammar.loop("null", range(len(recogniser.phones)))
     search = Search(recogniser.stay, [grammar], _DECODING_SCALE, order=1)
     score = recogniser.scorer(grammar.phones)
     strings = {
         "reference.txt": [[phone for word in words for phone in word[0]] for _, words in utterances],
-        "decoded.txt": [phone_string(align(score(frames), search, grammar)).tolist() for frames, _ in utterances],
+        "decoded.txt": [
+            phone_string(align(score(frames), search, grammar)).tolist() for frames, _ in utterances
+        ],
     }
     for name, lines in strings.items():
-        write_lines(folder / name, (" ".join([str(i), *(recogniser.phones[p] for p in line if p)]) for i, line in enumerate(lines)))
+        write_lines(
+            folder / name,
+            (" ".join([str(i), *(recogniser.phones[p] for p in line if p)]) for i, line in enumerate(lines)),
+        )
     summary = run("compute-wer --text ark:reference.txt ark:decoded.txt", folder).decode()
     return summary.splitlines()[0].replace("%WER", "%PER")

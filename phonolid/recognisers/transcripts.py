@@ -33,7 +33,9 @@ def read_lexicon(path: Path) -> dict[str, Word]:
         if phones and re.fullmatch(r"[01][.,]\d+", phones[0]):
             del phones[0]
         if not phones:
-            faults.append(f"{path}:{number}: {word!r} has no phones; put blanks between the word and each phone")
+            faults.append(
+                f"{path}:{number}: {word!r} has no phones; put blanks between the word and each phone"
+            )
         lexicon[_folded(re.sub(r"(?<=.)\(\d+\)$", "", word))][tuple(phones)] = None
     raise_faults(faults)
     return {word: tuple(pronunciations) for word, pronunciations in lexicon.items()}
@@ -60,7 +62,9 @@ def _transcript(row: Row, voice: str | None, lexicon: dict[str, Word] | None) ->
     elif voice:
         transcript = _pronounced(row.text)
     elif not row.phones:
-        raise PhonolidError("has no phones. For word transcripts, give the recogniser a `voice` or a `lexicon`.")
+        raise PhonolidError(
+            "has no phones. For word transcripts, give the recogniser a `voice` or a `lexicon`."
+        )
     else:
         transcript = [((phone,),) for phone in row.phones.split()]
     if not transcript:
@@ -85,7 +89,9 @@ def _folded(word: str) -> str:
     return unicodedata.normalize("NFC", word.casefold())
 
 
-def choose_phones(transcripts: Sequence[Transcript], silences: Collection[str], least: int) -> tuple[list[str], dict[str, int]]:
+def choose_phones(
+    transcripts: Sequence[Transcript], silences: Collection[str], least: int
+) -> tuple[list[str], dict[str, int]]:
     """The phones to model, silence first, and the number of the model of every phone that occurs.
 
     A phone that is too rare to train joins the longest common phone that it begins with
@@ -97,7 +103,9 @@ def choose_phones(transcripts: Sequence[Transcript], silences: Collection[str], 
         raise PhonolidError(f"Too little transcribed speech: fewer than two phones occur {least} times.")
     phones = [SILENCE, *common]
     models = {}
-    for phone in sorted({phone for transcript in transcripts for word in transcript for form in word for phone in form}):
+    for phone in sorted(
+        {phone for transcript in transcripts for word in transcript for form in word for phone in form}
+    ):
         stems = [] if phone in (SILENCE, *silences) else [stem for stem in common if phone.startswith(stem)]
         model = max(stems, key=len, default=SILENCE)
         models[phone] = phones.index(model)

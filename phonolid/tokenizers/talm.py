@@ -28,7 +28,9 @@ class Talm(Record):
             for order in range(1, self.grammar_order + 1)
         ]
         # A bigram grammar starts with the unigram's weights.
-        weights = (np.vstack([log_weights(d[label]) for d in by_order]) for label in range(len(evidence.classes)))
+        weights = (
+            np.vstack([log_weights(d[label]) for d in by_order]) for label in range(len(evidence.classes))
+        )
         return distinct(
             Grammar(name=name, phones=phones, log_weights=own, scale=self.grammar_scale)
             for name, own in zip(evidence.classes, weights, strict=True)

@@ -29,10 +29,14 @@ class Topt(Record):
             entropies = np.array([evidence.conditional_entropy(k) for k in range(len(evidence.grammars))])
             order = rank_by_merit([grammar.phones for grammar in evidence.grammars], entropies)
             return [evidence.grammars[k] for k in order[: self.tokenizers]]
-        abilities = evidence.separation_margins(1) if self.ranking == "margin" else evidence.mutual_information()
+        abilities = (
+            evidence.separation_margins(1) if self.ranking == "margin" else evidence.mutual_information()
+        )
         require_phones(self.size, abilities.shape[1])
         best = np.argsort(-abilities, axis=1, kind="stable")[:, : self.size]
-        return distinct(Grammar.loop(name, phones) for name, phones in zip(evidence.classes, best, strict=True))
+        return distinct(
+            Grammar.loop(name, phones) for name, phones in zip(evidence.classes, best, strict=True)
+        )
 
 
 def rank_by_merit(subsets: Sequence[Sequence[int]], entropies: Floats) -> list[int]:

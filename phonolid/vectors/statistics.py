@@ -1,11 +1,13 @@
 """What is stored of segments: a row of n-gram counts for each."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_matrix, hstack, vstack
 
+from phonolid import storage
 from phonolid.records import Array, Floats, Ints, Mask, Record
 
 
@@ -57,3 +59,7 @@ class Statistics(Record):
         """One tokenizer's counts, up to an order."""
         first, widths = sum(map(sum, self.widths[:number])), self.widths[number][:orders]
         return self.of(self.counts[:, first : first + sum(widths)], [widths], self.seconds)
+
+
+def read_statistics(*shards: Path) -> Statistics:
+    return Statistics.stacked([storage.load(Statistics, folder, "statistics") for folder in shards])

@@ -1,0 +1,133 @@
+"""The schema of `config.yaml`."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from string import Template
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, StringConstraints, ValidationError, model_validator
+
+from phonolid.backends import BackendSettings, Logistic
+from phonolid.config_files import Layers, Location, suggestion
+from phonolid.corpus.cutting import Cutting
+from phonolid.errors import PhonolidError, raise_faults
+from phonolid.evaluation.decisions import Level
+from phonolid.recognisers.gmm_training import GmmTraining
+from phonolid.records import Record, one_or_more
+from phonolid.systems.vsm import VsmSettings
+from phonolid.tokenizers.bank import BankSettings
+
+# Names become folders and Snakemake targets.
+Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,59}$")]
+Names = Annotated[tuple[str, ...], one_or_more]
+
+STEPS = (
+    "corpus",
+    "segments",
+    "features",
+    "kaldi_data",
+    "recogniser",
+    "folds",
+    "overlap",
+    "bank",
+    "counts",
+    "classifier",
+    "backend",
+    "scores",
+    "results",
+)
+_RESERVED = {*STEPS, "shared", "log", "help"}
+
+
+class Corpus(Record):
+    manifest: str | None = Field(None, description="Its path. `$NAME` stands for an entry of `folders`.")
+    script: str | None = Field(None, description="Or what writes one: a name in `local/`, or a Python file.")
+    options: dict[Name, str] = Field({}, description="Passed to the script as `--NAME=VALUE`.")
+    shards: int = Field(1, ge=1, le=1000, description="Jobs that share its features and counts.")
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if (self.manifest is None) == (self.script is None):
+            raise ValueError("needs either `manifest` or `script`")
+        return self
+
+
+class VsmSystem(VsmSettings, BankSettings):
+    kind: Literal["vsm"] = "vsm"
+    recognisers: Names = Field((), description="Default: the experiment's.")
+    backend: BackendSettings = Field(Logistic(), description="The back end.")
+
+
+class Experiment(Record):
+    train: Names = Field(min_length=1, description="Corpora whose `train` and `dev` rows are used.")
+    tests: Names = Field((), description="Corpora whose `test` rows are scored. `a+b` joins two in one test.")
+    systems: Names = Field(min_length=1, description="The systems to train and score.")
+    recognisers: Names = Field((), description="For the systems that name none.")
+    targets: Names = Field((), description="Default: all that are trained on.")
+    level: Level | None = Field(None, description="Default: `dialect` if all labels share one language.")
+    folds: int = Field(5, ge=2, le=100, description="Of the cross-validation that back ends are fitted on.")
+    cutting: Cutting = Cutting()
+
+    @property
+    def test_corpora(self) -> list[str]:
+        return list(dict.fromkeys(corpus for test in self.tests for corpus in test.split("+")))
+
+
+class Config(Record):
+    folders: dict[Name, str] = Field({}, description="Where corpora lie on this machine.")
+    corpora: dict[Name, Corpus] = {}
+    recognisers: dict[Name, GmmTraining] = {}
+    systems: dict[Name, VsmSystem] = {}
+    experiments: dict[Name, Experiment] = {}
+
+    def expand(self, text: str) -> str:
+        folders = {name: str(Path(folder).expanduser()) for name, folder in self.folders.items()}
+        return Template(text).safe_substitute(folders)
+
+    def faults(self) -> Iterator[tuple[Location, str]]:
+        """Names that refer to nothing, or clash."""
+        for location, names, section in self._references():
+            known = list(getattr(self, section))
+            for name in dict.fromkeys(names):
+                if name not in known:
+                    yield location, f"`{name}` is not under `{section}`{suggestion(name, known)}"
+                elif names.count(name) > 1:
+                    yield location, f"`{name}` stands twice"
+        for name, experiment in self.experiments.items():
+            if name in _RESERVED:
+                yield ("experiments", name), "this name is taken by the recipe itself"
+            for system in experiment.systems:
+                if system in self.systems and not (
+                    self.systems[system].recognisers or experiment.recognisers
+                ):
+                    yield ("experiments", name), f"needs `recognisers` for the system `{system}`"
+
+    def _references(self) -> Iterator[tuple[Location, Sequence[str], str]]:
+        for name, recogniser in self.recognisers.items():
+            yield ("recognisers", name, "corpus"), [recogniser.corpus], "corpora"
+        for name, system in self.systems.items():
+            yield ("systems", name, "recognisers"), system.recognisers, "recognisers"
+        for name, experiment in self.experiments.items():
+            yield ("experiments", name, "train"), experiment.train, "corpora"
+            for test in experiment.tests:
+                yield ("experiments", name, "tests"), test.split("+"), "corpora"
+            yield ("experiments", name, "systems"), experiment.systems, "systems"
+            yield ("experiments", name, "recognisers"), experiment.recognisers, "recognisers"
+
+
+def load_config(files: Sequence[Path], overrides: Mapping[str, Any] | None = None) -> Config:
+    """Later files are laid over earlier ones, and `overrides` over all."""
+    layers = Layers(files, overrides or {})
+    try:
+        config = Config.model_validate(layers.values)
+    except ValidationError as error:
+        keys = [key for record in _subclasses(Record) for key in record.model_fields]
+        raise PhonolidError(
+            "\n".join(dict.fromkeys(layers.explain(fault, keys) for fault in error.errors()))
+        ) from None
+    raise_faults([layers.describe(location, problem) for location, problem in config.faults()])
+    return config
+
+
+def _subclasses(base: type[Record]) -> list[type[Record]]:
+    return [found for direct in base.__subclasses__() for found in (direct, *_subclasses(direct))]

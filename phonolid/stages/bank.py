@@ -1,0 +1,55 @@
+"""Derives a bank's grammars, and writes them out for people and for OpenFst."""
+
+import re
+from pathlib import Path
+
+from phonolid import storage
+from phonolid.grammars.export import compile_grammar, write_probabilities, write_symbols
+from phonolid.grammars.grammar import Grammar
+from phonolid.recognisers.gmm import GmmRecogniser
+from phonolid.records import Record
+from phonolid.stages.counts import read_bank
+from phonolid.stages.folds import read_folds
+from phonolid.stages.job import Job
+from phonolid.tokenizers.bank import Bank, BankSettings
+from phonolid.tokenizers.evidence import Evidence
+from phonolid.tokenizers.untrained import Null, RandomSubsets
+from phonolid.vectors.statistics import read_statistics
+
+
+class Earlier(Record):
+    bank: Path
+    counts: tuple[Path, ...]
+    folds: Path
+
+    def evidence(self, memorises: bool) -> Evidence:
+        folds = read_folds(self.folds)
+        rows = ~(folds.dev_share() if memorises else folds.dev) & (folds.roles != "cut")
+        if memorises:
+            folds.rounds(memorises)
+        statistics = read_statistics(*self.counts).rows(rows)
+        return Evidence(read_bank(self.bank).grammars, statistics, folds.labels[rows], folds.classes)
+
+
+class FitBank(Job):
+    settings: BankSettings
+    recogniser: Path
+    earlier: Earlier | None
+
+    def run(self, out: Path, threads: int) -> None:
+        recogniser: GmmRecogniser = storage.load(GmmRecogniser, self.recogniser, "recogniser")
+        bank = Bank(settings=self.settings, recogniser=recogniser, grammars=tuple(self._grammars(recogniser)))
+        storage.save(bank, out, "bank")
+        write_symbols(out / "phones.txt", recogniser.phones)
+        for number, grammar in enumerate(bank.grammars, start=1):
+            folder = out / re.sub(r"[^\w.-]", "_", f"{number:02}-{grammar.name[:40]}")
+            folder.mkdir()
+            compile_grammar(folder / "G.fst", grammar, bank.acoustic_scale)
+            write_probabilities(folder / "grammar.tsv", grammar, recogniser.phones)
+
+    def _grammars(self, recogniser: GmmRecogniser) -> list[Grammar]:
+        recipe = self.settings.grammars
+        if isinstance(recipe, Null | RandomSubsets):
+            return recipe.make(len(recogniser.phones))
+        assert self.earlier
+        return recipe.fit(self.earlier.evidence(self.settings.memorises))

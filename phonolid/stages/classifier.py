@@ -1,0 +1,51 @@
+"""Trains a classifier, and scores each training segment with one that never met its speaker."""
+
+from pathlib import Path
+
+import numpy as np
+
+from phonolid import storage
+from phonolid.records import Array, Mask, Record
+from phonolid.stages.folds import read_folds
+from phonolid.stages.job import Job
+from phonolid.systems.vsm import Vsm, VsmSettings
+from phonolid.vectors.statistics import Statistics, read_statistics
+
+
+class HeldOutScores(Record):
+    """`scored` marks the rows of the fold table that some round held out."""
+
+    scores: Array
+    seconds: Array
+    scored: Array
+
+
+class TrainClassifier(Job):
+    settings: VsmSettings
+    counts: tuple[tuple[Path, ...], ...]
+    folds: Path
+    memorises: bool
+
+    def run(self, out: Path, threads: int) -> None:
+        folds = read_folds(self.folds)
+        statistics = Statistics.side_by_side([read_statistics(*shards) for shards in self.counts])
+
+        def fit_without(held: Mask) -> Vsm:
+            # Short cuts are there for calibration; they do not make the classifier better.
+            rows = ~held & (folds.roles != "cut")
+            return self.settings.fit(statistics.rows(rows), folds.labels[rows])
+
+        final = fit_without(folds.dev)
+        rounds = folds.rounds(self.memorises)
+        parts = [
+            (final if folds.dev.any() else fit_without(held)).apply(statistics.rows(held)) for held in rounds
+        ]
+        scores = np.zeros((len(folds.labels), *parts[0].shape[1:]), np.float32)
+        for held, part in zip(rounds, parts, strict=True):
+            scores[held] = part
+        storage.save(final, out, "classifier")
+        storage.save(
+            HeldOutScores(scores=scores, seconds=statistics.seconds, scored=np.any(rounds, axis=0)),
+            out,
+            "scores",
+        )

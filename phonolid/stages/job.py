@@ -1,0 +1,35 @@
+"""What all jobs share."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from phonolid.records import Record
+
+
+class Job(Record):
+    """Its fields are its own slice of the configuration, and the paths among them are its inputs."""
+
+    @abstractmethod
+    def run(self, out: Path, threads: int) -> None:
+        """Write the output: a file if `out` has a suffix, and else into that folder."""
+
+    @property
+    def step(self) -> str:
+        return type(self).__module__.rpartition(".")[2]
+
+    def inputs(self) -> list[str]:
+        return list(dict.fromkeys(map(str, _paths(self.model_dump()))))
+
+    def fingerprint(self) -> str:
+        """Stands for whatever else the output depends on, and Snakemake cannot watch."""
+        return ""
+
+
+def _paths(value: Any) -> Iterator[Path]:
+    if isinstance(value, Path):
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _paths(item)

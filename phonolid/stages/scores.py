@@ -1,0 +1,50 @@
+"""Scores one test corpus with a saved model."""
+
+from pathlib import Path
+
+import numpy as np
+
+from phonolid import storage
+from phonolid.corpus.segments import Segment, read_segments
+from phonolid.model import Model
+from phonolid.records import Array, Record
+from phonolid.stages.job import Job
+from phonolid.vectors.statistics import Statistics, read_statistics
+
+
+class Scores(Record):
+    """A row of log-likelihoods for each channel of each test row."""
+
+    classes: tuple[str, ...]
+    rows: tuple[Segment, ...]
+    log_likelihoods: Array
+
+
+class Score(Job):
+    model: Path
+    segments: Path
+    # By branch, extractor and shard.
+    counts: tuple[tuple[tuple[Path, ...], ...], ...]
+    overlap_checked: Path
+
+    def run(self, out: Path, threads: int) -> None:
+        model, segments = Model.load(self.model), read_segments(self.segments)
+        wholes = {(segment.origin, segment.channel): segment for segment in segments}
+        numbers = {whole: number for number, whole in enumerate(wholes)}
+        owners = np.array([numbers[segment.origin, segment.channel] for segment in segments])
+        statistics = [
+            Statistics.side_by_side([read_statistics(*shards) for shards in branch]).summed(owners)
+            for branch in self.counts
+        ]
+        scores = Scores(
+            classes=model.classes,
+            rows=tuple(wholes.values()),
+            log_likelihoods=model.log_likelihoods(statistics),
+        )
+        storage.save(scores, out, "scores")
+        table = zip(scores.rows, statistics[0].seconds, scores.log_likelihoods, strict=True)
+        storage.write_table(
+            out / "scores.tsv",
+            ["id", "language", "speech_seconds", *model.classes],
+            ((row.parent, row.language, seconds, *values) for row, seconds, values in table),
+        )

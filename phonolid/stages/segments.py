@@ -1,0 +1,57 @@
+"""Checks a manifest against its audio, and cuts the rows of one use into segments."""
+
+import logging
+from pathlib import Path
+from typing import Literal
+
+from phonolid.corpus.cutting import Cutting, make_segments
+from phonolid.corpus.manifest import Row, read_manifest
+from phonolid.corpus.segments import write_segments
+from phonolid.errors import PhonolidError
+from phonolid.stages.job import Job
+from phonolid.storage import digest
+
+log = logging.getLogger(__name__)
+
+Use = Literal["train", "test", "transcribed"]
+
+_SPLITS = {"train": ("train", "dev"), "test": ("test",), "transcribed": ("train",)}
+
+
+class MakeSegments(Job):
+    # Not a path, and so not an input: a change to rows of another use must rerun nothing.
+    manifest: str
+    made_by_script: Path | None
+    use: Use
+    cutting: Cutting | None
+
+    def _rows(self) -> list[Row]:
+        rows = [row for row in read_manifest(Path(self.manifest)) if row.split in (None, *_SPLITS[self.use])]
+        if not rows:
+            raise PhonolidError(f"{self.manifest}: no row has the split {_SPLITS[self.use][0]}")
+        return rows
+
+    def fingerprint(self) -> str:
+        if self.made_by_script:
+            return ""
+        return digest(
+            "".join(row.model_dump_json(exclude={"origin"}) + _stamp(row.path) for row in self._rows())
+        )
+
+    def run(self, out: Path, threads: int) -> None:
+        rows = self._rows()
+        segments = make_segments(rows, self.cutting, threads)
+        if not segments:
+            raise PhonolidError(f"{self.manifest}: no recording holds speech")
+        if self.cutting and (mute := {row.language for row in rows} - {s.language for s in segments}):
+            raise PhonolidError(f"{self.manifest}: no recording of {', '.join(sorted(mute))} holds speech")
+        write_segments(out, segments)
+        log.info("%d rows gave %d segments", len(rows), len(segments))
+
+
+def _stamp(path: str) -> str:
+    try:
+        status = Path(path).stat()
+    except OSError:
+        return "missing"
+    return f"{status.st_size} {status.st_mtime_ns}"

@@ -1,0 +1,5 @@
+# Snakemake reads this by itself. Options on the command line win over it.
+cores: all
+# Jobs are many and short, so solving for the best schedule costs more than it saves.
+scheduler: greedy
+rerun-incomplete: true

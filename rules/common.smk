@@ -1,0 +1,55 @@
+"""The plan of jobs, and how a rule finds its job in it."""
+
+import sys
+from pathlib import Path
+
+from phonolid.config import load_config
+from phonolid.errors import PhonolidError
+from phonolid.stages.code_digest import step_digest
+from phonolid.stages.plan import OUTPUTS, Plan
+
+
+def or_exit(function, *arguments):
+    try:
+        return function(*arguments)
+    except PhonolidError as error:
+        sys.exit(f"error: {error}")
+
+
+def config_files():
+    """Read by phonolid and not by Snakemake, so that faults come with their file and line."""
+    defaults, local = Path(workflow.basedir, "config.yaml"), Path("config.yaml")
+    files = [] if local.exists() and local.samefile(defaults) else [defaults]
+    return [*files, *([local] if local.exists() else []), *workflow.config_settings.configfiles]
+
+
+PLAN = Plan(or_exit(load_config, config_files(), workflow.config_settings.config))
+PYTHON = sys.executable
+RUN = "{PYTHON:q} -m phonolid.stages {rule} {params.job:q} {output:q} {log:q} {threads}"
+
+
+def job_of(step, wildcards):
+    output = OUTPUTS[step].format(**wildcards)
+    if output not in PLAN.jobs:
+        raise PhonolidError(f"no experiment makes {output}")
+    return PLAN.jobs[output]
+
+
+def inputs(step):
+    return lambda wildcards: or_exit(job_of, step, wildcards).inputs()
+
+
+def params(step):
+    """Snakemake reruns a job when one of these changes."""
+    return {
+        "job": lambda wildcards: job_of(step, wildcards).model_dump_json(),
+        "sources": lambda wildcards: or_exit(job_of(step, wildcards).fingerprint),
+        "code": step_digest(step),
+    }
+
+
+wildcard_constraints:
+    name="[^/]+",
+    experiment="(?!shared/)[^/]+",
+    system="[^/]+",
+    corpus="[^/]+",

@@ -1,0 +1,72 @@
+"""From manifests to features. The checks come first, so that bad input stops a run early."""
+
+
+rule corpus:
+    input: inputs("corpus")
+    output: directory(OUTPUTS["corpus"])
+    params: **params("corpus")
+    log: "exp/log/corpus/{name}.log"
+    threads: 1
+    resources: mem_mb=2000
+    priority: 3
+    message: "{rule}: {output}"
+    shell: RUN
+
+
+rule segments:
+    input: inputs("segments")
+    output: directory(OUTPUTS["segments"])
+    params: **params("segments")
+    log: "exp/log/segments/{name}.log"
+    threads: min(8, max(1, workflow.cores // 4))
+    resources: mem_mb=4000
+    priority: 3
+    message: "{rule}: {output}"
+    shell: RUN
+
+
+rule folds:
+    input: inputs("folds")
+    output: directory(OUTPUTS["folds"])
+    params: **params("folds")
+    log: "exp/log/folds/{name}.log"
+    threads: 1
+    resources: mem_mb=2000
+    priority: 3
+    message: "{rule}: {output}"
+    shell: RUN
+
+
+rule overlap:
+    input: inputs("overlap")
+    output: directory(OUTPUTS["overlap"])
+    params: **params("overlap")
+    log: "exp/log/overlap/{name}.log"
+    threads: 1
+    resources: mem_mb=2000
+    priority: 3
+    message: "{rule}: {output}"
+    shell: RUN
+
+
+rule features:
+    input: inputs("features")
+    output: directory(OUTPUTS["features"])
+    params: **params("features")
+    log: "exp/log/features/{name}.log"
+    threads: 1
+    resources: mem_mb=2000
+    priority: 1
+    message: "{rule}: {output}"
+    shell: RUN
+
+
+rule kaldi_data:
+    input: inputs("kaldi_data")
+    output: directory(OUTPUTS["kaldi_data"])
+    params: **params("kaldi_data")
+    log: "exp/log/kaldi_data/{name}.log"
+    threads: 1
+    resources: mem_mb=2000
+    message: "{rule}: {output}"
+    shell: RUN
