@@ -23,4 +23,5 @@ experiments:
     train: cv12
     tests: [cv12, cv12-fleurs]
     recognisers: [en_books, zh, am, ml]
+    cutting: {copies: [slow, fast, telephone, noise]}
     systems: [ppr-best, topt-best, topt-lattice, ppr, ppr-gmm, topt, topt-random, talm, talm-bigram]

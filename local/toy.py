@@ -34,9 +34,7 @@ def sentence(language: str, split: str, random: np.random.Generator) -> str:
     """A third of the words occurs only in training, and a third only in the test."""
     words = WORDS[language.partition(".")[0]].split()
     left_out = {"train": 0, "test": 1}.get(split)
-    chosen = random.choice(
-        [word for i, word in enumerate(words) if i % 3 != left_out], random.integers(6, 12)
-    )
+    chosen = random.choice([word for i, word in enumerate(words) if i % 3 != left_out], random.integers(6, 12))
     return " ".join(chosen) + "."
 
 

@@ -9,9 +9,7 @@ from phonolid.errors import PhonolidError
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(
-        prog="phonolid", description="Identify the language spoken in recordings."
-    )
+    parser = argparse.ArgumentParser(prog="phonolid", description="Identify the language spoken in recordings.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     run = commands.add_parser("run", help="run an experiment of the recipe in the current folder")
     run.add_argument("experiment", help="a key under `experiments:`")
@@ -33,12 +31,10 @@ def _run(experiment: str, options: list[str]) -> int:
     from phonolid.storage import read_text
 
     snakemake = [sys.executable, "-m", "snakemake", experiment, "--snakefile", str(RECIPE / "Snakefile")]
-    status = subprocess.call([*snakemake, *options])
+    status = subprocess.call([*snakemake, "--quiet", "host", "reason", *options])
     results = Path("exp", experiment, "results.tsv")
-    if not status and results.exists():
+    if not status and results.exists() and not {"-n", "--dry-run"} & set(options):
         header, *rows = (line.split("\t") for line in read_text(results).splitlines())
         print(tabulate(rows, header, floatfmt=".2f"))
-        print(
-            f"\nThese results are in {results}, and each system's model is in {results.parent}/SYSTEM/model."
-        )
+        print(f"\nThese results are in {results}, and each system's model is in {results.parent}/SYSTEM/model.")
     return status

@@ -40,10 +40,10 @@ _RESERVED = {*STEPS, "shared", "log", "help"}
 
 
 class Corpus(Record):
-    manifest: str | None = Field(None, description="Its path. `$NAME` stands for an entry of `folders`.")
-    script: str | None = Field(None, description="Or what writes one: a name in `local/`, or a Python file.")
-    options: dict[Name, str] = Field({}, description="Passed to the script as `--NAME=VALUE`.")
-    shards: int = Field(1, ge=1, le=1000, description="Jobs that share its features and counts.")
+    manifest: str | None = Field(default=None, description="Its path. `$NAME` stands for an entry of `folders`.")
+    script: str | None = Field(default=None, description="Or what writes one: a name in `local/`, or a Python file.")
+    options: dict[Name, str] = Field(default={}, description="Passed to the script as `--NAME=VALUE`.")
+    shards: int = Field(default=1, ge=1, le=1000, description="Jobs that share its features and counts.")
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
@@ -54,18 +54,26 @@ class Corpus(Record):
 
 class VsmSystem(VsmSettings, BankSettings):
     kind: Literal["vsm"] = "vsm"
-    recognisers: Names = Field((), description="Default: the experiment's.")
-    backend: BackendSettings = Field(Logistic(), description="The back end.")
+    recognisers: Names = Field(default=(), description="Default: the experiment's.")
+    backend: BackendSettings = Field(default=Logistic(), description="The back end.")
+
+    @property
+    def bank(self) -> BankSettings:
+        return BankSettings(**{name: getattr(self, name) for name in BankSettings.model_fields})
+
+    @property
+    def classifier(self) -> VsmSettings:
+        return VsmSettings(**{name: getattr(self, name) for name in VsmSettings.model_fields})
 
 
 class Experiment(Record):
     train: Names = Field(min_length=1, description="Corpora whose `train` and `dev` rows are used.")
-    tests: Names = Field((), description="Corpora whose `test` rows are scored. `a+b` joins two in one test.")
+    tests: Names = Field(default=(), description="Corpora whose `test` rows are scored. `a+b` joins two in one test.")
     systems: Names = Field(min_length=1, description="The systems to train and score.")
-    recognisers: Names = Field((), description="For the systems that name none.")
-    targets: Names = Field((), description="Default: all that are trained on.")
-    level: Level | None = Field(None, description="Default: `dialect` if all labels share one language.")
-    folds: int = Field(5, ge=2, le=100, description="Of the cross-validation that back ends are fitted on.")
+    recognisers: Names = Field(default=(), description="For the systems that name none.")
+    targets: Names = Field(default=(), description="Default: all that are trained on.")
+    level: Level | None = Field(default=None, description="Default: `dialect` if all labels share one language.")
+    folds: int = Field(default=5, ge=2, le=100, description="Of the cross-validation that back ends are fitted on.")
     cutting: Cutting = Cutting()
 
     @property
@@ -74,7 +82,7 @@ class Experiment(Record):
 
 
 class Config(Record):
-    folders: dict[Name, str] = Field({}, description="Where corpora lie on this machine.")
+    folders: dict[Name, str] = Field(default={}, description="Where corpora lie on this machine.")
     corpora: dict[Name, Corpus] = {}
     recognisers: dict[Name, GmmTraining] = {}
     systems: dict[Name, VsmSystem] = {}
@@ -97,9 +105,7 @@ class Config(Record):
             if name in _RESERVED:
                 yield ("experiments", name), "this name is taken by the recipe itself"
             for system in experiment.systems:
-                if system in self.systems and not (
-                    self.systems[system].recognisers or experiment.recognisers
-                ):
+                if system in self.systems and not (self.systems[system].recognisers or experiment.recognisers):
                     yield ("experiments", name), f"needs `recognisers` for the system `{system}`"
 
     def _references(self) -> Iterator[tuple[Location, Sequence[str], str]]:
@@ -122,9 +128,7 @@ def load_config(files: Sequence[Path], overrides: Mapping[str, Any] | None = Non
         config = Config.model_validate(layers.values)
     except ValidationError as error:
         keys = [key for record in _subclasses(Record) for key in record.model_fields]
-        raise PhonolidError(
-            "\n".join(dict.fromkeys(layers.explain(fault, keys) for fault in error.errors()))
-        ) from None
+        raise PhonolidError("\n".join(dict.fromkeys(layers.explain(fault, keys) for fault in error.errors()))) from None
     raise_faults([layers.describe(location, problem) for location, problem in config.faults()])
     return config
 

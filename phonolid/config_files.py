@@ -29,9 +29,7 @@ class Layers:
             except yaml.YAMLError as error:
                 mark = getattr(error, "problem_mark", None)
                 problem = getattr(error, "problem", None) or str(error).splitlines()[0]
-                raise PhonolidError(
-                    f"{path}:{mark.line + 1 if mark else 1}: not valid YAML: {problem}"
-                ) from None
+                raise PhonolidError(f"{path}:{mark.line + 1 if mark else 1}: not valid YAML: {problem}") from None
             except RecursionError:
                 raise PhonolidError(f"{path}: an alias stands inside its own anchor") from None
             if not isinstance(layer, dict):
@@ -45,9 +43,7 @@ class Layers:
         if isinstance(node, yaml.ScalarNode):
             return node.value
         if isinstance(node, yaml.SequenceNode):
-            self._places |= {
-                (*location, i): f"{path}:{item.start_mark.line + 1}" for i, item in enumerate(node.value)
-            }
+            self._places |= {(*location, i): f"{path}:{item.start_mark.line + 1}" for i, item in enumerate(node.value)}
             return [self._plain(item, path, (*location, i)) for i, item in enumerate(node.value)]
         inherited: dict[str, Any] = {}
         own: dict[str, Any] = {}
@@ -92,8 +88,6 @@ def _merged(base: Any, layer: Any) -> Any:
     if not isinstance(layer, dict):
         return layer
     base = {"kind": base} if isinstance(base, str) else base
-    if not isinstance(base, dict) or base.get("kind", layer.get("kind")) != layer.get(
-        "kind", base.get("kind")
-    ):
+    if not isinstance(base, dict) or base.get("kind", layer.get("kind")) != layer.get("kind", base.get("kind")):
         return layer
     return base | {key: _merged(base.get(key), value) for key, value in layer.items()}

@@ -39,9 +39,7 @@ class Model(Record):
         sources = {bank.recogniser.frames for branch in self.branches for bank in branch.extractors}
         frames = {source: [source.frames(sound) for sound in sounds] for source in sources}
         return [
-            Statistics.side_by_side(
-                [bank.apply(frames[bank.recogniser.frames]) for bank in branch.extractors]
-            )
+            Statistics.side_by_side([bank.apply(frames[bank.recogniser.frames]) for bank in branch.extractors])
             for branch in self.branches
         ]
 

@@ -1,6 +1,7 @@
 """The plan of jobs, and how a rule finds its job in it."""
 
 import sys
+import time
 from pathlib import Path
 
 from phonolid.config import load_config
@@ -46,6 +47,17 @@ def params(step):
         "sources": lambda wildcards: or_exit(job_of(step, wildcards).fingerprint),
         "code": step_digest(step),
     }
+
+
+STARTED = time.time()
+
+
+onerror:
+    # Snakemake's own report of a failed job is long, and would be the last thing on the screen.
+    for path in sorted(Path("exp/log").rglob("*.log")):
+        if path.stat().st_mtime >= STARTED:
+            _, failed, message = path.read_text(errors="replace").partition("\nerror: ")
+            print(failed + message, end="", file=sys.stderr)
 
 
 wildcard_constraints:

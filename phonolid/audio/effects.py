@@ -45,9 +45,7 @@ def telephone(sound: Sound) -> Sound:
     samples = _filter(samples, ((1 + (300 / frequencies) ** 8) * (1 + (frequencies / 3400) ** 32)) ** -0.5)
     samples *= 0.7 / max(np.abs(samples).max(), 1e-9)
     codes = np.rint(127 * np.log1p(_MU * np.abs(samples)) / np.log1p(_MU)) / 127
-    return Sound(
-        (np.sign(samples) * np.expm1(codes * np.log1p(_MU)) / _MU).astype(np.float32), _TELEPHONE_RATE
-    )
+    return Sound((np.sign(samples) * np.expm1(codes * np.log1p(_MU)) / _MU).astype(np.float32), _TELEPHONE_RATE)
 
 
 def _frequencies(samples: Floats, rate: int) -> Floats:

@@ -15,9 +15,9 @@ _CEPSTRA = 13
 
 class Mfcc(Record):
     kind: Literal["mfcc"] = "mfcc"
-    sample_rate: int = Field(8000, ge=4000, le=48000, multiple_of=200, description="In Hz.")
-    low_hz: float = Field(20.0, ge=0, le=1000, description="Where the mel filters begin.")
-    normalise: Literal["mean-variance", "mean"] = Field("mean-variance", description="Over each segment.")
+    sample_rate: int = Field(default=8000, ge=4000, le=48000, multiple_of=200, description="In Hz.")
+    low_hz: float = Field(default=120.0, ge=0, le=1000, description="Where the mel filters begin.")
+    normalise: Literal["mean-variance", "mean"] = Field(default="mean-variance", description="Over each segment.")
     speech: EnergyDetector = EnergyDetector()
 
     def frames(self, sound: Sound) -> Floats:

@@ -78,7 +78,7 @@ class Recording:
 def distinct_channels(blocks: Iterable[Floats]) -> list[int]:
     """The channels that are neither silent nor a copy, scaled or inverted, of an earlier one."""
     centred = (block - block.mean(axis=0) if len(block) else block for block in blocks)
-    products = np.sum([block.T @ block for block in centred], axis=0, dtype=np.float64)
+    products: Floats = np.array([block.T @ block for block in centred], np.float64).sum(axis=0)
     power = products.diagonal()
     kept: list[int] = []
     for channel in np.flatnonzero(power > _SILENT_POWER_RATIO * power.max()):

@@ -20,9 +20,9 @@ class EnergyDetector(Record):
     """Frames that stand out from the segment's own noise floor, so that its level does not matter."""
 
     kind: Literal["energy"] = "energy"
-    threshold: float = Field(0.3, ge=0, lt=1, description="From the noise floor (0) to the peaks (1), in dB.")
-    range_db: PositiveFloat = Field(35.0, description="Frames further below the peaks are never speech.")
-    margin_frames: NonNegativeInt = Field(8, description="Frames kept on both sides of speech.")
+    threshold: float = Field(default=0.15, ge=0, lt=1, description="From the noise floor (0) to the peaks (1), in dB.")
+    range_db: PositiveFloat = Field(default=45.0, description="Frames further below the peaks are never speech.")
+    margin_frames: NonNegativeInt = Field(default=15, description="Frames kept on both sides of speech.")
 
     def detect(self, sound: Sound) -> Mask:
         """A flag for each 25 ms frame, every 10 ms."""
@@ -47,4 +47,4 @@ def _levels(samples: Floats) -> Floats:
 
 
 def _within(flags: Mask, frames: int) -> Mask:
-    return sliding_window_view(np.pad(flags, frames), 2 * frames + 1).any(axis=1)
+    return np.convolve(np.pad(flags, frames), np.ones(2 * frames + 1), "valid") > 0

@@ -8,7 +8,5 @@ from phonolid.backends.gmm import GmmBackend, GmmPairs
 from phonolid.backends.logistic import Average, Calibration, Logistic
 from phonolid.records import default_kind
 
-BackendSettings = Annotated[
-    Logistic | Average | GmmPairs, Field(discriminator="kind"), default_kind("logistic")
-]
+BackendSettings = Annotated[Logistic | Average | GmmPairs, Field(discriminator="kind"), default_kind("logistic")]
 Backend = Annotated[Calibration | GmmBackend, Field(discriminator="kind")]

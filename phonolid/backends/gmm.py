@@ -12,7 +12,7 @@ from scipy.special import log_softmax, logsumexp
 from phonolid.backends.held_out import HeldOut
 from phonolid.backends.logistic import Calibration, calibrate
 from phonolid.corpus.folds import assign_folds
-from phonolid.records import Array, Floats, Record
+from phonolid.records import Array, Floats, Ints, Record
 
 log = logging.getLogger(__name__)
 
@@ -54,7 +54,7 @@ class GmmBackend(Record):
 
 class GmmPairs(Record):
     kind: Literal["gmm"] = "gmm"
-    most_gaussians: PositiveInt = Field(64, description="In one GMM. Fewer are used while more do not help.")
+    most_gaussians: PositiveInt = Field(default=64, description="In one GMM. Fewer are used while more do not help.")
 
     def fit(self, held_out: HeldOut) -> GmmBackend:
         """Grow the GMMs while their cross-validated cost falls. Their ratios are calibrated on those folds."""
@@ -82,7 +82,7 @@ class GmmPairs(Record):
         yield from (2**power for power in range(int(min(affordable, self.most_gaussians)).bit_length()))
 
 
-def _inner_folds(held_out: HeldOut) -> Floats:
+def _inner_folds(held_out: HeldOut) -> Ints:
     """Whole groups, but for a class that has only one."""
     labels, groups = held_out.labels, held_out.groups
     alone = np.array([len(np.unique(groups[labels == label])) < 2 for label in range(held_out.classes)])
@@ -103,15 +103,13 @@ def _fit_pairs(held_out: HeldOut, size: int) -> Pairs:
     for label in range(held_out.classes):
         # A class with no segment here is modelled as all are, which gives it a ratio of 0.
         sides = [
-            vectors[side] if side.any() else vectors
-            for side in (held_out.labels == label, held_out.labels != label)
+            vectors[side] if side.any() else vectors for side in (held_out.labels == label, held_out.labels != label)
         ]
         if size == _SHARED:
             deviations = np.vstack([side - side.mean(axis=0) for side in sides])
             covariance = deviations.T @ deviations / len(deviations) + ridge * np.eye(vectors.shape[1])
             own, others = (
-                Gmm(weights=np.ones(1), means=side.mean(axis=0)[None], covariances=covariance[None])
-                for side in sides
+                Gmm(weights=np.ones(1), means=side.mean(axis=0)[None], covariances=covariance[None]) for side in sides
             )
         else:
             own, others = (_fit_gmm(side, size, ridge) for side in sides)
@@ -125,7 +123,5 @@ def _fit_gmm(vectors: Floats, size: int, ridge: float) -> Gmm:
 
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)
-        gmm = GaussianMixture(min(size, len(vectors)), reg_covar=ridge, max_iter=30, random_state=0).fit(
-            vectors
-        )
+        gmm = GaussianMixture(min(size, len(vectors)), reg_covar=ridge, max_iter=30, random_state=0).fit(vectors)
     return Gmm(weights=gmm.weights_, means=gmm.means_, covariances=gmm.covariances_)

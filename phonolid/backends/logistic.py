@@ -48,9 +48,7 @@ class Average(Record):
     def fit(self, held_out: HeldOut) -> Calibration:
         classifiers = held_out.scores.shape[1]
         fitted = calibrate(held_out.with_scores(held_out.scores.mean(axis=1, keepdims=True)))
-        return fitted.model_copy(
-            update={"scales": np.repeat(fitted.scales / classifiers, classifiers, axis=1)}
-        )
+        return fitted.model_copy(update={"scales": np.repeat(fitted.scales / classifiers, classifiers, axis=1)})
 
 
 def _duration_basis(seconds: Floats, span: tuple[float, float]) -> Floats:
@@ -65,6 +63,8 @@ def calibrate(held_out: HeldOut) -> Calibration:
     shortest, longest = np.percentile(np.maximum(held_out.seconds, 0.01), [1, 99])
     basis = _duration_basis(held_out.seconds, (shortest, longest))
     centred = held_out.scores - held_out.scores.mean(axis=2, keepdims=True, dtype=np.float64)
+    means = np.tensordot(held_out.weights(), centred, 1)
+    centred -= means
     spread = np.maximum(centred.std(axis=(0, 2)), 1e-9) * classifiers
     scores = centred / spread[:, None]
     weights = held_out.weights()[:, None] * len(np.unique(held_out.groups))
@@ -73,20 +73,15 @@ def calibrate(held_out: HeldOut) -> Calibration:
 
     def cost(flat: Floats) -> tuple[float, Floats]:
         scales, offsets = np.split(flat.reshape(2, -1), [classifiers], axis=1)
-        log_posteriors = log_softmax(
-            np.einsum("nk,nkc->nc", basis @ scales, scores) + basis @ offsets, axis=1
-        )
+        log_posteriors = log_softmax(np.einsum("nk,nkc->nc", basis @ scales, scores) + basis @ offsets, axis=1)
         errors = weights * (np.exp(log_posteriors) - truth)
         common = scales.mean(axis=1, keepdims=True)
         pulls = np.hstack(
-            [
-                (_SCALE_PRIOR * common + _UNEQUAL_SCALES_PRIOR * (scales - common)) / classifiers,
-                offset_prior * offsets,
-            ]
+            [(_SCALE_PRIOR * common + _UNEQUAL_SCALES_PRIOR * (scales - common)) / classifiers, offset_prior * offsets]
         )
         gradient = basis.T @ np.hstack([np.einsum("nc,nkc->nk", errors, scores), errors]) + pulls
         return pulls.ravel() @ flat / 2 - np.sum(weights * truth * log_posteriors), gradient.ravel()
 
     best = minimize(cost, np.zeros(2 * (classifiers + classes)), jac=True, method="L-BFGS-B", tol=1e-11).x
     scales, offsets = np.split(best.reshape(2, -1), [classifiers], axis=1)
-    return Calibration(scales=scales / spread, offsets=offsets, seconds=(shortest, longest))
+    return Calibration(scales=scales / spread, offsets=offsets - scales / spread @ means, seconds=(shortest, longest))

@@ -31,13 +31,11 @@ _CHUNK_TO_CUT = 1.3
 class Cutting(Record):
     """How training recordings are cut and multiplied."""
 
-    chunk_seconds: float = Field(30.0, ge=1, description="The most speech in one training segment.")
+    chunk_seconds: float = Field(default=30.0, ge=1, description="The most speech in one training segment.")
     cuts: Annotated[tuple[Annotated[float, Field(ge=0.2)], ...], one_or_more] = Field(
-        (1.0, 3.0, 10.0), description="Seconds of speech in the short cuts taken from each chunk."
+        default=(1.0, 3.0, 10.0), description="Seconds of speech in the short cuts taken from each chunk."
     )
-    copies: Annotated[tuple[Effect, ...], one_or_more] = Field(
-        (), description="Altered copies of each chunk."
-    )
+    copies: Annotated[tuple[Effect, ...], one_or_more] = Field(default=(), description="Altered copies of each chunk.")
     speech: EnergyDetector = EnergyDetector()
 
     def cut(self, whole: Segment, recording: Recording) -> Iterator[Segment]:
@@ -122,7 +120,7 @@ def _channels(row: Row, recording: Recording) -> list[Segment]:
     channels = recording.distinct_channels(row.start, end) if row.channel is None else [row.channel]
     names = [row.id] if len(channels) == 1 else [f"{row.id}-c{channel}" for channel in channels]
     return [
-        Segment(**dict(row) | {"id": name, "parent": name, "channel": channel, "end": end})
+        Segment.model_validate(dict(row) | {"id": name, "parent": name, "channel": channel, "end": end})
         for channel, name in zip(channels, names, strict=True)
     ]
 
@@ -130,11 +128,5 @@ def _channels(row: Row, recording: Recording) -> list[Segment]:
 def _part(whole: Segment, number: int, start: float, end: float) -> Segment:
     if (start, end) == (whole.start, whole.end):
         return whole
-    part = {
-        "id": f"{whole.id}-{number:03}",
-        "start": float(start),
-        "end": float(end),
-        "text": "",
-        "phones": "",
-    }
+    part = {"id": f"{whole.id}-{number:03}", "start": float(start), "end": float(end), "text": "", "phones": ""}
     return whole.model_copy(update=part)

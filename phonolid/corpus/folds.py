@@ -27,9 +27,7 @@ def _sources(rows: Sequence[Row]) -> list[list[tuple[str, str]]]:
 def find_groups(rows: Sequence[Row]) -> Ints:
     """A number for each row, shared by all that are linked by a speaker, a call or a recording."""
     first_row: dict[tuple[str, str], int] = {}
-    links = [
-        (i, first_row.setdefault(source, i)) for i, sources in enumerate(_sources(rows)) for source in sources
-    ]
+    links = [(i, first_row.setdefault(source, i)) for i, sources in enumerate(_sources(rows)) for source in sources]
     graph = coo_matrix((np.ones(len(links)), tuple(np.transpose(links))), (len(rows), len(rows)))
     return connected_components(graph, directed=False)[1]
 
@@ -45,9 +43,7 @@ def refuse_overlap(fitted: Sequence[Row], held_out: Sequence[Row], purpose: str)
                 f"{row.origin}: the {what} {name!r} is in the {purpose} data, and is trained on at {other.origin}"
             )
     if faults:
-        raise_faults(
-            ["Results would flatter. Keep each speaker, call and recording on one side only:", *faults]
-        )
+        raise_faults(["Results would flatter. Keep each speaker, call and recording on one side only:", *faults])
 
 
 def assign_folds(labels: Ints, groups: Ints, folds: int) -> Ints:
@@ -79,14 +75,10 @@ class Folds(Record):
         dev = np.array([segment.split == "dev" for segment in segments])
         classes, labels = np.unique([spelling[segment.language] for segment in segments], return_inverse=True)
         if len(classes) < 2:
-            raise PhonolidError(
-                f"Training needs speech in two languages or more, but has only {', '.join(classes)}."
-            )
+            raise PhonolidError(f"Training needs speech in two languages or more, but has only {', '.join(classes)}.")
         if untrained := set(classes) - set(classes[labels[~dev]]):
             raise PhonolidError(f"There are dev rows but no train rows for {', '.join(sorted(untrained))}.")
-        refuse_overlap(
-            [s for s in segments if s.split != "dev"], [s for s in segments if s.split == "dev"], "dev"
-        )
+        refuse_overlap([s for s in segments if s.split != "dev"], [s for s in segments if s.split == "dev"], "dev")
         groups = find_groups(segments)
         roles = np.array([segment.role for segment in segments])
         folds = assign_folds(labels, groups, count)

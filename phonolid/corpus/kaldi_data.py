@@ -31,14 +31,10 @@ def _speaker_key(segment: Segment) -> str:
 def utterance_key(segment: Segment) -> str:
     readable = re.sub(r"[^\w.-]", "_", segment.id)
     # The digest keeps apart ids that differ only in characters that Kaldi forbids.
-    return f"{_speaker_key(segment)}-{readable}" + (
-        "" if readable == segment.id else f"-{digest(segment.id)}"
-    )
+    return f"{_speaker_key(segment)}-{readable}" + ("" if readable == segment.id else f"-{digest(segment.id)}")
 
 
-def write_data_directory(
-    folder: Path, segments: Sequence[Segment], rate: int, features: Mapping[str, str]
-) -> None:
+def write_data_directory(folder: Path, segments: Sequence[Segment], rate: int, features: Mapping[str, str]) -> None:
     """`features` gives the place of each utterance's frames. Kaldi has no way to list an empty file."""
     folder.mkdir()
     utterances = {utterance_key(s): s for s in segments if s.end - s.start > 1e-4}
@@ -51,9 +47,7 @@ def write_data_directory(
         write_lines(folder / name, (f"{key} {value}" for key, value in sorted(entries)))
 
     write("wav.scp", ((key, _wav_source(segment, rate)) for key, segment in recordings.items()))
-    write(
-        "segments", ((key, f"{_recording_key(s)} {s.start:.4f} {s.end:.4f}") for key, s in utterances.items())
-    )
+    write("segments", ((key, f"{_recording_key(s)} {s.start:.4f} {s.end:.4f}") for key, s in utterances.items()))
     write("utt2spk", ((key, _speaker_key(s)) for key, s in utterances.items()))
     write("spk2utt", ((speaker, " ".join(keys)) for speaker, keys in of_speaker.items()))
     write("utt2lang", ((key, "_".join(s.language.split())) for key, s in utterances.items()))
@@ -67,7 +61,4 @@ def _wav_source(segment: Segment, rate: int) -> str:
     with Recording(path) as recording:
         if recording.is_kaldi_wav and recording.rate == rate and re.fullmatch(r"[\w./-]+", str(path)):
             return str(path)
-    return (
-        shlex.join([sys.executable, "-m", "phonolid.audio.pipe", str(rate), str(segment.channel), str(path)])
-        + " |"
-    )
+    return shlex.join([sys.executable, "-m", "phonolid.audio.pipe", str(rate), str(segment.channel), str(path)]) + " |"

@@ -56,9 +56,7 @@ def read_manifest(path: Path) -> list[Row]:
         raise PhonolidError(f"{path}:{table.header_line}: no rows follow the header")
     spelling = one_spelling(row.language for row in rows)
     return [
-        row
-        if spelling[row.language] == row.language
-        else row.model_copy(update={"language": spelling[row.language]})
+        row if spelling[row.language] == row.language else row.model_copy(update={"language": spelling[row.language]})
         for row in rows
     ]
 
@@ -79,9 +77,7 @@ def _check_header(path: Path, table: Table) -> None:
 def _parse(path: Path, line: int, cells: list[str], table: Table) -> Row:
     if any(cells[len(table.columns) :]):
         raise ValueError(f"{len(cells)} cells, but the header has {len(table.columns)}")
-    given = {
-        name: cell for name, cell in zip(table.columns, cells, strict=False) if cell and name in _COLUMNS
-    }
+    given = {name: cell for name, cell in zip(table.columns, cells, strict=False) if cell and name in _COLUMNS}
     for name in (*_REQUIRED, "split"):
         if name in table.columns and name not in given:
             raise ValueError(f"the {name} is empty")
@@ -93,16 +89,12 @@ def _parse(path: Path, line: int, cells: list[str], table: Table) -> Row:
     if "split" in given and given["split"].lower() not in _SPLITS:
         raise ValueError(f"the split {given['split']!r} is not train, dev or test")
 
-    start, end, duration = (
-        _seconds(name, given.get(name), table.separator) for name in ("start", "end", "duration")
-    )
+    start, end, duration = (_seconds(name, given.get(name), table.separator) for name in ("start", "end", "duration"))
     start, end = start or 0.0, None if end == -1 else end
     if start < 0 or (end is not None and end <= start):
         raise ValueError("the start must be 0 or more, and before the end")
     channel = _channel(given.get("channel"))
-    suffix = ("" if channel is None else f"-c{channel}") + (
-        f"-{start:.3f}-{end or -1:.3f}" if start or end else ""
-    )
+    suffix = ("" if channel is None else f"-c{channel}") + (f"-{start:.3f}-{end or -1:.3f}" if start or end else "")
     return Row(
         origin=f"{path}:{line}",
         id=given.get("id", given["path"] + suffix),

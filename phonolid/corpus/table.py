@@ -33,8 +33,7 @@ def read_table(path: Path, required: Sequence[str]) -> Table:
                 rows = _rows(path, lines, above, separator, quoted)
                 return Table(separator, above + 1, [cell.lower() for cell in rows[0][1]], rows[1:])
     raise PhonolidError(
-        f"{path}:1: no header line names the columns {' and '.join(required)}, "
-        "separated by tabs, commas or semicolons"
+        f"{path}:1: no header line names the columns {' and '.join(required)}, separated by tabs, commas or semicolons"
     )
 
 
@@ -42,13 +41,9 @@ def _unquoted(cell: str) -> str:
     return cell.strip('"').strip()
 
 
-def _rows(
-    path: Path, lines: list[str], above: int, separator: str, quoted: bool
-) -> list[tuple[int, list[str]]]:
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    reader = csv.reader(
-        lines[above:], delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True
-    )
+def _rows(path: Path, lines: list[str], above: int, separator: str, quoted: bool) -> list[tuple[int, list[str]]]:
+    quote = '"' if quoted else None
+    reader = csv.reader(lines[above:], delimiter=separator, quotechar=quote, skipinitialspace=True, strict=True)
     rows = []
     line = above + 1
     try:
@@ -57,7 +52,5 @@ def _rows(
                 rows.append((line, stripped))
             line = above + reader.line_num + 1
     except csv.Error as error:
-        raise PhonolidError(
-            f"{path}:{line}: cannot be split into cells ({error}); check its quotes"
-        ) from None
+        raise PhonolidError(f"{path}:{line}: cannot be split into cells ({error}); check its quotes") from None
     return rows

@@ -15,7 +15,7 @@ from phonolid.records import Floats, Ints, Record
 
 class Best(Record):
     kind: Literal["best"] = "best"
-    acoustic_scale: PositiveFloat = Field(1.0, description="A lower scale gives fewer, longer phones.")
+    acoustic_scale: PositiveFloat = Field(default=1.0, description="A lower scale gives fewer, longer phones.")
 
     def count(self, windows: Iterable[Floats], search: Search) -> Iterator[Floats]:
         for scores in windows:

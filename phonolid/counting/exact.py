@@ -14,14 +14,14 @@ from phonolid.records import Floats, Record
 from phonolid.simd import padded
 
 # No mass falls below its type's floor, so that the product of two is never denormal.
-_FLOORS = {np.float32: 1e-16, np.float64: 1e-150}
+_FLOORS: dict[type[np.floating[Any]], float] = {np.float32: 1e-16, np.float64: 1e-150}
 # The share of the posterior that may stem from the floors before a window is redone in float64.
 _TOLERANCE = 1e-3
 
 
 class Exact(Record):
     kind: Literal["exact"] = "exact"
-    acoustic_scale: PositiveFloat | None = Field(None, description="Default: the recogniser's.")
+    acoustic_scale: PositiveFloat | None = Field(default=None, description="Default: the recogniser's.")
 
     def count(self, windows: Iterable[Floats], search: Search) -> Iterator[Floats]:
         loops = {dtype: [_Loop(search, grammar, dtype) for grammar in search.grammars] for dtype in _FLOORS}

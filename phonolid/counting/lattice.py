@@ -25,10 +25,10 @@ _BATCH_FRAMES = 12_000
 
 class Lattices(Record):
     kind: Literal["lattice"] = "lattice"
-    acoustic_scale: PositiveFloat | None = Field(None, description="Default: the recogniser's.")
-    beam: PositiveFloat = Field(10.0, description="The decoder's beam.")
-    lattice_beam: PositiveFloat = Field(2.0, description="Cost grows steeply above 4.")
-    determinize: bool = Field(True, description="Keep only the best alignment of each phone string.")
+    acoustic_scale: PositiveFloat | None = Field(default=None, description="Default: the recogniser's.")
+    beam: PositiveFloat = Field(default=10.0, description="The decoder's beam.")
+    lattice_beam: PositiveFloat = Field(default=2.0, description="Cost grows steeply above 4.")
+    determinize: bool = Field(default=True, description="Keep only the best alignment of each phone string.")
 
     def count(self, windows: Iterable[Floats], search: Search) -> Iterator[Floats]:
         with tempfile.TemporaryDirectory(prefix="phonolid-") as scratch:
@@ -47,13 +47,9 @@ class Lattices(Record):
                         raise PhonolidError("Kaldi gave no lattice for a segment. Widen `beam`.")
                     for i in decodable:
                         counts[i].append(expected_counts(lattices[str(i)], grammar, search.order))
-                yield from (
-                    search.join(counts[i]) if i in counts else search.no_counts() for i in range(len(batch))
-                )
+                yield from (search.join(counts[i]) if i in counts else search.no_counts() for i in range(len(batch)))
 
-    def _decode(
-        self, folder: Path, graph: str, scores: bytes, search: Search
-    ) -> Iterator[tuple[str, Lattice]]:
+    def _decode(self, folder: Path, graph: str, scores: bytes, search: Search) -> Iterator[tuple[str, Lattice]]:
         scale = f"--acoustic-scale={search.acoustic_scale}"
         lattices = run(
             f"latgen-faster-mapped {scale} --beam={self.beam} --lattice-beam={self.lattice_beam} "
@@ -62,9 +58,7 @@ class Lattices(Record):
             folder,
             scores,
         )
-        return read_lattices(
-            run(f"lattice-to-fst {scale} --lm-scale=1 --rm-eps=false ark:- ark:-", folder, lattices)
-        )
+        return read_lattices(run(f"lattice-to-fst {scale} --lm-scale=1 --rm-eps=false ark:- ark:-", folder, lattices))
 
 
 def _batches(windows: Iterable[Floats]) -> Iterator[list[Floats]]:
@@ -83,15 +77,7 @@ def expected_counts(lattice: Lattice, grammar: Grammar, order: int) -> Sequence[
     _, final_costs, first_arc, labels, costs, targets = lattice
     states = _topological_order(first_arc, targets)
     return _expect(
-        states,
-        lattice.start,
-        final_costs,
-        first_arc,
-        positions[labels],
-        costs,
-        targets,
-        len(grammar.phones),
-        order,
+        states, lattice.start, final_costs, first_arc, positions[labels], costs, targets, len(grammar.phones), order
     )
 
 

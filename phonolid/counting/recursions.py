@@ -18,15 +18,7 @@ _BLOCK_BYTES = 1 << 18
 
 @njit(inline="always")
 def _advance(
-    mass: Floats,
-    row: int,
-    j: int,
-    entering: Any,
-    emissions: Floats,
-    t: int,
-    stay: Floats,
-    move: Floats,
-    floor: Any,
+    mass: Floats, row: int, j: int, entering: Any, emissions: Floats, t: int, stay: Floats, move: Floats, floor: Any
 ) -> tuple[Any, Any]:
     """Take `mass[row]` through frame t. Gives the new mass over all states, and what can exit."""
     first, middle, last = load(mass, (row, 0, j)), load(mass, (row, 1, j)), load(mass, (row, 2, j))
@@ -83,9 +75,7 @@ def forward(
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
-def backward(
-    emissions: Floats, exits: Floats, stay: Floats, move: Floats, precede: Floats, floor: Any
-) -> Floats:
+def backward(emissions: Floats, exits: Floats, stay: Floats, move: Floats, precede: Floats, floor: Any) -> Floats:
     """The backward mass of entering each phone at each frame, scaled so that posteriors need no division.
 
     `precede` is a loop's one row of entry weights, or `[next phone, phone]` of a bigram grammar.

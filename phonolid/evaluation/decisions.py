@@ -41,9 +41,7 @@ def decide(targets: Floats, open_set: bool = False, others: Floats | None = None
     In the open set the rest takes in out-of-set speech, at the prior of Cavg. That is modelled by
     `others`, the trained languages that are not targets, or failing those by the mean target.
     """
-    rest = np.column_stack(
-        [_log_mean(np.delete(targets, target, axis=1)) for target in range(targets.shape[1])]
-    )
+    rest = np.column_stack([_log_mean(np.delete(targets, target, axis=1)) for target in range(targets.shape[1])])
     if open_set:
         unknown = _log_mean(others if others is not None and others.shape[1] else targets)
         share = OUT_OF_SET_PRIOR / (1 - TARGET_PRIOR)

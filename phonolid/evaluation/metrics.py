@@ -29,8 +29,7 @@ class _Thresholds:
         """The weight of the misses and of the false alarms at each threshold, from accepting all to none."""
         ordered = weights.ravel()[self.order]
         misses, refusals = (
-            np.append(0, np.cumsum(ordered * side))[self.rejected]
-            for side in (self.is_target, ~self.is_target)
+            np.append(0, np.cumsum(ordered * side))[self.rejected] for side in (self.is_target, ~self.is_target)
         )
         return misses, refusals[-1] - refusals
 
@@ -65,9 +64,7 @@ def _costs(ratios: Floats, truth: Ints) -> Floats:
     unknown_prior = OUT_OF_SET_PRIOR if out_of_set.any() else 0
     non_target_prior = (1 - TARGET_PRIOR - unknown_prior) / max(1, present.sum() - 1)
     priors = np.where(
-        _is_target(ratios, truth),
-        TARGET_PRIOR,
-        np.where(out_of_set, unknown_prior, non_target_prior)[:, None],
+        _is_target(ratios, truth), TARGET_PRIOR, np.where(out_of_set, unknown_prior, non_target_prior)[:, None]
     )
     segments_of_own_language = np.bincount(truth + 1)[truth + 1]
     return priors * present / present.sum() / segments_of_own_language[:, None]

@@ -44,18 +44,13 @@ class Task:
     chosen: Sequence[str] = ()
 
     def targets(self) -> list[str]:
-        names = {
-            at_level(label, self.level).casefold(): at_level(label, self.level) for label in self.classes
-        }
+        names = {at_level(label, self.level).casefold(): at_level(label, self.level) for label in self.classes}
         if unknown := [name for name in self.chosen if name.casefold() not in names]:
-            raise PhonolidError(
-                f"{', '.join(unknown)}: not among the trained {self.level}s, which are {', '.join(sorted(names.values()))}."
-            )
+            valid = ", ".join(sorted(names.values()))
+            raise PhonolidError(f"{', '.join(unknown)}: not among the trained {self.level}s, which are {valid}.")
         targets = sorted({names[name.casefold()] for name in self.chosen or names})
         if len(targets) < 2:
-            raise PhonolidError(
-                f"Detection needs two or more targets, but the only {self.level} is {targets[0]}."
-            )
+            raise PhonolidError(f"Detection needs two or more targets, but the only {self.level} is {targets[0]}.")
         return targets
 
     def truth(self, rows: Sequence[Row]) -> Ints:
@@ -68,9 +63,7 @@ class Task:
                 if row.language.casefold() in divided
             ]
         )
-        truth = np.array(
-            [numbers.get(at_level(row.language, self.level).casefold(), OUT_OF_SET) for row in rows]
-        )
+        truth = np.array([numbers.get(at_level(row.language, self.level).casefold(), OUT_OF_SET) for row in rows])
         if (truth == OUT_OF_SET).all():
             raise PhonolidError(
                 f"{rows[0].origin}: no test row is in one of the targets ({', '.join(self.targets())}). "
@@ -92,13 +85,9 @@ def evaluate(task: Task, rows: Sequence[Row], log_likelihoods: Floats) -> Iterat
     durations = np.array([row.duration or np.nan for row in rows])
     nominal = np.unique(durations[~np.isnan(durations)])
     if len(nominal) > _MOST_NOMINAL_DURATIONS:
-        log.warning(
-            "%s: the durations look measured, not nominal, so they get no rows of their own", rows[0].origin
-        )
+        log.warning("%s: the durations look measured, not nominal, so they get no rows of their own", rows[0].origin)
         nominal = nominal[:0]
-    selections = {"all": np.ones(len(rows), bool)} | {
-        f"{seconds:g}": durations == seconds for seconds in nominal
-    }
+    selections = {"all": np.ones(len(rows), bool)} | {f"{seconds:g}": durations == seconds for seconds in nominal}
     for duration, selected in selections.items():
         closed = selected & (truth != OUT_OF_SET)
         if closed.any():

@@ -29,9 +29,5 @@ def write_probabilities(path: Path, grammar: Grammar, phone_names: Sequence[str]
     names = [phone_names[phone] for phone in grammar.phones]
     histories = ["<start>", *names] if grammar.has_history else ["<any>"]
     probabilities = np.exp(grammar.log_weights) / len(names)
-    rows = (
-        (history, name, probabilities[h, i])
-        for h, history in enumerate(histories)
-        for i, name in enumerate(names)
-    )
+    rows = ((history, name, probabilities[h, i]) for h, history in enumerate(histories) for i, name in enumerate(names))
     write_table(path, ["after", "phone", "probability"], rows)

@@ -65,6 +65,4 @@ def write_fst(path: Path, lines: list[str]) -> None:
 def compile_graph(folder: Path, phones: int, grammar: str, graph: str, model: str = "0.mdl") -> None:
     """Compose a phone grammar with the HMMs, leaving all weights unscaled."""
     write_fst(folder / "L.fst", [*(f"0 0 {phone} {phone}" for phone in range(1, phones + 1)), "0"])
-    run(
-        f"compile-graph --transition-scale=1 --self-loop-scale=1 tree {model} L.fst {grammar} {graph}", folder
-    )
+    run(f"compile-graph --transition-scale=1 --self-loop-scale=1 tree {model} L.fst {grammar} {graph}", folder)

@@ -33,19 +33,17 @@ _DECODING_SCALE = 0.3
 class GmmTraining(Record):
     kind: Literal["gmm"] = "gmm"
     corpus: str = Field(description="The transcribed corpus. Its `dev` and `test` rows are left alone.")
-    voice: str | None = Field(None, description="The eSpeak voice that pronounces the `text` column.")
-    lexicon: Path | None = Field(None, description="Pronunciations. With a `voice` too, it fills the gaps.")
+    voice: str | None = Field(default=None, description="The eSpeak voice that pronounces the `text` column.")
+    lexicon: Path | None = Field(default=None, description="Pronunciations. With a `voice` too, it fills the gaps.")
     silence: Annotated[tuple[str, ...], one_or_more] = Field(
-        ("SIL", "sp", "pau"), description="Phones that mean silence, besides `sil`."
+        default=("SIL", "sp", "pau"), description="Phones that mean silence, besides `sil`."
     )
-    least_phone_count: PositiveInt = Field(20, description="Rarer phones get no model of their own.")
-    gaussians: int = Field(16, ge=1, le=256, description="In each state.")
-    iterations: int = Field(24, ge=2, description="Of Viterbi training.")
+    least_phone_count: PositiveInt = Field(default=20, description="Rarer phones get no model of their own.")
+    gaussians: int = Field(default=16, ge=1, le=256, description="In each state.")
+    iterations: int = Field(default=24, ge=2, description="Of Viterbi training.")
     frames: Mfcc = Mfcc()
 
-    def fit(
-        self, segments: Sequence[Segment], features: Sequence[Floats], folder: Path, threads: int
-    ) -> GmmRecogniser:
+    def fit(self, segments: Sequence[Segment], features: Sequence[Floats], folder: Path, threads: int) -> GmmRecogniser:
         """Kaldi's files and the phone error rate are written into `folder`."""
         _require_one_segment_a_row(segments)
         transcripts = transcribe(segments, self.voice, self.lexicon)
@@ -54,22 +52,16 @@ class GmmTraining(Record):
         for segment, frames, transcript in zip(segments, features, transcripts, strict=True):
             words = [tuple(tuple(models[phone] for phone in form) for form in word) for word in transcript]
             if len(frames) < STATES * sum(len(word[0]) for word in words):
-                log.warning(
-                    "%s: too little speech for its transcript, so it is not trained on", segment.origin
-                )
+                log.warning("%s: too little speech for its transcript, so it is not trained on", segment.origin)
             else:
                 utterances.append((frames, words))
                 usable.append(segment)
         if len(usable) < 2:
-            raise PhonolidError(
-                f"The corpus {self.corpus} needs two or more recordings that fit their transcripts."
-            )
+            raise PhonolidError(f"The corpus {self.corpus} needs two or more recordings that fit their transcripts.")
 
         groups = find_groups(usable)
         by_speaker = groups.any() and all(segment.speaker for segment in usable)
-        folds = assign_folds(
-            np.zeros_like(groups), groups if groups.any() else np.arange(len(groups)), _HELD_OUT_PARTS
-        )
+        folds = assign_folds(np.zeros_like(groups), groups if groups.any() else np.arange(len(groups)), _HELD_OUT_PARTS)
         training = [u for u, fold in zip(utterances, folds, strict=True) if fold < folds.max()]
         held_out = [u for u, fold in zip(utterances, folds, strict=True) if fold == folds.max()]
         unaligned = train_monophones(folder, training, len(phones), self.gaussians, self.iterations, threads)
@@ -105,9 +97,7 @@ def _phone_errors(
     score = recogniser.scorer(grammar.phones)
     strings = {
         "reference.txt": [[phone for word in words for phone in word[0]] for _, words in utterances],
-        "decoded.txt": [
-            phone_string(align(score(frames), search, grammar)).tolist() for frames, _ in utterances
-        ],
+        "decoded.txt": [phone_string(align(score(frames), search, grammar)).tolist() for frames, _ in utterances],
     }
     for name, lines in strings.items():
         write_lines(

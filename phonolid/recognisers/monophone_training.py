@@ -35,9 +35,7 @@ def train_monophones(
     threads: int,
 ) -> int:
     """Write `final.mdl` and `tree` into `folder`. Returns how many utterances could not be aligned."""
-    parts = min(
-        _MOST_PARTS, len(utterances), 1 + sum(len(frames) for frames, _ in utterances) // _FRAMES_PER_PART
-    )
+    parts = min(_MOST_PARTS, len(utterances), 1 + sum(len(frames) for frames, _ in utterances) // _FRAMES_PER_PART)
     with tempfile.TemporaryDirectory(dir=folder) as scratch, ThreadPoolExecutor(threads) as pool:
         work = Path(scratch)
 
@@ -77,15 +75,10 @@ def _split(work: Path, gaussians: float, model: str) -> None:
     frames = np.array(run("copy-vector --binary=false occs -", work).split()[1:-1], float)
     allowed = np.maximum(1, np.ceil(frames / _LEAST_FRAMES_PER_GAUSSIAN) - 1)
     total = int(np.minimum(allowed, gaussians).sum())
-    run(
-        f"gmm-mixup --mix-up={total} --power=0 --min-count={_LEAST_FRAMES_PER_GAUSSIAN} unsplit.mdl occs {model}",
-        work,
-    )
+    run(f"gmm-mixup --mix-up={total} --power=0 --min-count={_LEAST_FRAMES_PER_GAUSSIAN} unsplit.mdl occs {model}", work)
 
 
-def _write_inputs(
-    work: Path, utterances: Sequence[tuple[Floats, Sequence[NumberedWord]]], parts: int
-) -> None:
+def _write_inputs(work: Path, utterances: Sequence[tuple[Floats, Sequence[NumberedWord]]], parts: int) -> None:
     distinct = dict.fromkeys(word for _, words in utterances for word in words)
     numbers = {word: number for number, word in enumerate(distinct, start=1)}
     _write_lexicon(work / "L.fst", numbers)
@@ -93,9 +86,7 @@ def _write_inputs(
         own = utterances[part::parts]
         with (work / f"feats.{part}").open("wb") as archive:
             archive.writelines(matrix_entry(f"{i:08}", frames) for i, (frames, _) in enumerate(own))
-        lines = (
-            f"{i:08} " + " ".join(str(numbers[word]) for word in words) for i, (_, words) in enumerate(own)
-        )
+        lines = (f"{i:08} " + " ".join(str(numbers[word]) for word in words) for i, (_, words) in enumerate(own))
         write_lines(work / f"text.{part}", lines)
 
 
@@ -109,8 +100,5 @@ def _write_lexicon(path: Path, numbers: dict[NumberedWord, int]) -> None:
         for phones in word:
             chain = [word_start, *range(states, states + len(phones) - 1), boundary]
             states += len(phones) - 1
-            lines += (
-                f"{chain[i]} {chain[i + 1]} {phone + 1} {0 if i else number}"
-                for i, phone in enumerate(phones)
-            )
+            lines += (f"{chain[i]} {chain[i + 1]} {phone + 1} {0 if i else number}" for i, phone in enumerate(phones))
     write_fst(path, lines)

@@ -33,9 +33,7 @@ def read_lexicon(path: Path) -> dict[str, Word]:
         if phones and re.fullmatch(r"[01][.,]\d+", phones[0]):
             del phones[0]
         if not phones:
-            faults.append(
-                f"{path}:{number}: {word!r} has no phones; put blanks between the word and each phone"
-            )
+            faults.append(f"{path}:{number}: {word!r} has no phones; put blanks between the word and each phone")
         lexicon[_folded(re.sub(r"(?<=.)\(\d+\)$", "", word))][tuple(phones)] = None
     raise_faults(faults)
     return {word: tuple(pronunciations) for word, pronunciations in lexicon.items()}
@@ -62,9 +60,7 @@ def _transcript(row: Row, voice: str | None, lexicon: dict[str, Word] | None) ->
     elif voice:
         transcript = _pronounced(row.text)
     elif not row.phones:
-        raise PhonolidError(
-            "has no phones. For word transcripts, give the recogniser a `voice` or a `lexicon`."
-        )
+        raise PhonolidError("has no phones. For word transcripts, give the recogniser a `voice` or a `lexicon`.")
     else:
         transcript = [((phone,),) for phone in row.phones.split()]
     if not transcript:

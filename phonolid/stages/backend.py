@@ -32,16 +32,8 @@ class FitBackend(Job):
 
     def run(self, out: Path, threads: int) -> None:
         folds = read_folds(self.folds)
-        parts: list[HeldOutScores] = [
-            storage.load(HeldOutScores, b.classifier, "scores") for b in self.branches
-        ]
-        held_out = HeldOut(
-            np.hstack([part.scores for part in parts]), parts[0].seconds, folds.labels, folds.groups
-        )
-        usable = (
-            np.all([part.scored for part in parts], axis=0) & (folds.roles != "copy") & (held_out.seconds > 0)
-        )
+        parts: list[HeldOutScores] = [storage.load(HeldOutScores, b.classifier, "scores") for b in self.branches]
+        held_out = HeldOut(np.hstack([part.scores for part in parts]), parts[0].seconds, folds.labels, folds.groups)
+        usable = np.all([part.scored for part in parts], axis=0) & (folds.roles != "copy") & (held_out.seconds > 0)
         backend = self.settings.fit(held_out.rows(usable))
-        Model(classes=folds.classes, branches=tuple(b.load() for b in self.branches), backend=backend).save(
-            out
-        )
+        Model(classes=folds.classes, branches=tuple(b.load() for b in self.branches), backend=backend).save(out)

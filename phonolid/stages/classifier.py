@@ -37,15 +37,11 @@ class TrainClassifier(Job):
 
         final = fit_without(folds.dev)
         rounds = folds.rounds(self.memorises)
-        parts = [
-            (final if folds.dev.any() else fit_without(held)).apply(statistics.rows(held)) for held in rounds
-        ]
+        parts = [(final if folds.dev.any() else fit_without(held)).apply(statistics.rows(held)) for held in rounds]
         scores = np.zeros((len(folds.labels), *parts[0].shape[1:]), np.float32)
         for held, part in zip(rounds, parts, strict=True):
             scores[held] = part
         storage.save(final, out, "classifier")
         storage.save(
-            HeldOutScores(scores=scores, seconds=statistics.seconds, scored=np.any(rounds, axis=0)),
-            out,
-            "scores",
+            HeldOutScores(scores=scores, seconds=statistics.seconds, scored=np.any(rounds, axis=0)), out, "scores"
         )

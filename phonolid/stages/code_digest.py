@@ -34,13 +34,9 @@ def _parse(source: Path) -> tuple[str, frozenset[Path]]:
             modules += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom) and node.module:
             modules += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
-    stems = [
-        root.joinpath(*module.split(".")) for module in modules for root in (_PACKAGE.parent, source.parent)
-    ]
+    stems = [root.joinpath(*module.split(".")) for module in modules for root in (_PACKAGE.parent, source.parent)]
     files = {file for stem in stems for file in (stem.with_suffix(".py"), stem / "__init__.py")}
     own = frozenset(
-        file
-        for file in files
-        if (_PACKAGE in file.parents or file.parent == source.parent) and file.is_file()
+        file for file in files if (_PACKAGE in file.parents or file.parent == source.parent) and file.is_file()
     )
     return digest(ast.unparse(tree)), own

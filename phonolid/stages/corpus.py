@@ -26,10 +26,7 @@ class MakeCorpus(Job):
     def run(self, out: Path, threads: int) -> None:
         options = [f"--{name}={value}" for name, value in self.options.items()]
         done = subprocess.run(
-            [sys.executable, self.source.absolute(), out, *options],
-            capture_output=True,
-            text=True,
-            errors="replace",
+            [sys.executable, self.source.absolute(), out, *options], capture_output=True, text=True, errors="replace"
         )
         log.info("%s%s", done.stdout, done.stderr)
         if done.returncode or not (out / "manifest.tsv").exists():

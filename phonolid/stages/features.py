@@ -36,9 +36,5 @@ def read_features(*shards: Path) -> Iterator[Floats]:
 
 def feature_places(*shards: Path) -> dict[str, str]:
     """The entries of `feats.scp`."""
-    entries = (
-        (folder, *line.split())
-        for folder in shards
-        for line in read_text(folder / "offsets.txt").splitlines()
-    )
-    return {key: f"{folder}/feats.ark:{offset}" for folder, key, offset in entries}
+    entries = ((folder, line.split()) for folder in shards for line in read_text(folder / "offsets.txt").splitlines())
+    return {key: f"{folder}/feats.ark:{offset}" for folder, (key, offset) in entries}

@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TypeVar
 
 from phonolid.audio.mfcc import Mfcc
 from phonolid.config import Config, Experiment
 from phonolid.corpus.cutting import Cutting
-from phonolid.records import Record
 from phonolid.stages.backend import BranchParts, FitBackend
 from phonolid.stages.bank import Earlier, FitBank
 from phonolid.stages.classifier import TrainClassifier
@@ -23,10 +21,7 @@ from phonolid.stages.results import Summarise
 from phonolid.stages.scores import Score
 from phonolid.stages.segments import MakeSegments, Use
 from phonolid.storage import digest
-from phonolid.systems.vsm import VsmSettings
 from phonolid.tokenizers.bank import BankSettings
-
-R = TypeVar("R", bound=Record)
 
 # Where each step's outputs lie. The rules take their patterns from here.
 OUTPUTS = {
@@ -51,12 +46,10 @@ class Plan:
 
     def __init__(self, config: Config) -> None:
         self.jobs: dict[str, Job] = {}
-        self.targets = {
-            name: _ExperimentPlan(config, name, self.jobs).targets() for name in config.experiments
-        }
+        self.targets = {name: ExperimentPlan(config, name, self.jobs).targets() for name in config.experiments}
 
 
-class _ExperimentPlan:
+class ExperimentPlan:
     def __init__(self, config: Config, name: str, jobs: dict[str, Job]) -> None:
         self.config, self.name, self.jobs = config, name, jobs
         self.experiment: Experiment = config.experiments[name]
@@ -67,15 +60,11 @@ class _ExperimentPlan:
         scores, models = {}, []
         for system in self.experiment.systems:
             models.append(self.model(system))
-            by_corpus = {
-                corpus: self.scores(system, corpus, models[-1]) for corpus in self.experiment.test_corpora
-            }
+            by_corpus = {corpus: self.scores(system, corpus, models[-1]) for corpus in self.experiment.test_corpora}
             scores[system] = {
                 test: tuple(by_corpus[corpus] for corpus in test.split("+")) for test in self.experiment.tests
             }
-        results = self.own(
-            Summarise(scores=scores, targets=self.experiment.targets, level=self.experiment.level)
-        )
+        results = self.own(Summarise(scores=scores, targets=self.experiment.targets, level=self.experiment.level))
         return [str(path) for path in (results, *models, *self.kaldi_data)]
 
     def own(self, job: Job, **wildcards: str) -> Path:
@@ -107,9 +96,7 @@ class _ExperimentPlan:
             for n in range(count)
         )
         split = "test" if use == "test" else "train"
-        job = MakeKaldiData(
-            segments=segments, features=shards, sample_rate=source.sample_rate, default_split=split
-        )
+        job = MakeKaldiData(segments=segments, features=shards, sample_rate=source.sample_rate, default_split=split)
         self.kaldi_data[self.shared(job, f"{corpus}-{use}")] = None
         return shards
 
@@ -135,14 +122,10 @@ class _ExperimentPlan:
         job = FitBank(settings=settings, recogniser=self.recogniser(recogniser), earlier=earlier)
         return self.shared(job, _label(recogniser, settings))
 
-    def counts(
-        self, recogniser: str, settings: BankSettings, corpora: Sequence[str], use: Use
-    ) -> tuple[Path, ...]:
+    def counts(self, recogniser: str, settings: BankSettings, corpora: Sequence[str], use: Use) -> tuple[Path, ...]:
         bank, source = self.bank(recogniser, settings), self.config.recognisers[recogniser].frames
         return tuple(
-            self.shared(
-                Count(bank=bank, features=shard), f"{_label(recogniser, settings)}-{corpus}-{use}-{n}"
-            )
+            self.shared(Count(bank=bank, features=shard), f"{_label(recogniser, settings)}-{corpus}-{use}-{n}")
             for corpus in corpora
             for n, shard in enumerate(self.features(corpus, use, source))
         )
@@ -155,42 +138,30 @@ class _ExperimentPlan:
 
     def model(self, name: str) -> Path:
         system = self.config.systems[name]
-        settings, branches = _part(system, BankSettings), []
+        settings, branches = system.bank, []
         for recognisers in self.branches(name):
             job = TrainClassifier(
-                settings=_part(system, VsmSettings),
+                settings=system.classifier,
                 counts=tuple(self.counts(r, settings, self.experiment.train, "train") for r in recognisers),
                 folds=self.folds(),
                 memorises=settings.memorises,
             )
-            classifier = self.shared(
-                job, f"{_label('+'.join(recognisers)[:60], settings)}-{self.training_label}"
-            )
+            classifier = self.shared(job, f"{_label('+'.join(recognisers)[:60], settings)}-{self.training_label}")
             branches.append(
-                BranchParts(
-                    extractors=tuple(self.bank(r, settings) for r in recognisers), classifier=classifier
-                )
+                BranchParts(extractors=tuple(self.bank(r, settings) for r in recognisers), classifier=classifier)
             )
-        return self.own(
-            FitBackend(settings=system.backend, branches=tuple(branches), folds=self.folds()), system=name
-        )
+        return self.own(FitBackend(settings=system.backend, branches=tuple(branches), folds=self.folds()), system=name)
 
     def scores(self, name: str, corpus: str, model: Path) -> Path:
-        settings, branches = _part(self.config.systems[name], BankSettings), self.branches(name)
+        settings, branches = self.config.systems[name].bank, self.branches(name)
         segments = self.segments(corpus, "test")
-        transcribed = (
-            self.segments(self.config.recognisers[r].corpus, "transcribed") for rs in branches for r in rs
-        )
+        transcribed = (self.segments(self.config.recognisers[r].corpus, "transcribed") for rs in branches for r in rs)
         check = CheckOverlap(trained_on=(*self.training_segments(), *transcribed), test=segments)
         counts = tuple(
             tuple(self.counts(r, settings, [corpus], "test") for r in recognisers) for recognisers in branches
         )
         job = Score(model=model, segments=segments, counts=counts, overlap_checked=self.shared(check, corpus))
         return self.own(job, system=name, corpus=corpus)
-
-
-def _part(settings: Record, part: type[R]) -> R:
-    return part(**{name: getattr(settings, name) for name in part.model_fields})
 
 
 def _label(recogniser: str, settings: BankSettings) -> str:

@@ -15,7 +15,5 @@ class TrainRecogniser(Job):
     features: tuple[Path, ...]
 
     def run(self, out: Path, threads: int) -> None:
-        recogniser = self.settings.fit(
-            read_segments(self.segments), list(read_features(*self.features)), out, threads
-        )
+        recogniser = self.settings.fit(read_segments(self.segments), list(read_features(*self.features)), out, threads)
         storage.save(recogniser, out, "recogniser")

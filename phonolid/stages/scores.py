@@ -37,9 +37,7 @@ class Score(Job):
             for branch in self.counts
         ]
         scores = Scores(
-            classes=model.classes,
-            rows=tuple(wholes.values()),
-            log_likelihoods=model.log_likelihoods(statistics),
+            classes=model.classes, rows=tuple(wholes.values()), log_likelihoods=model.log_likelihoods(statistics)
         )
         storage.save(scores, out, "scores")
         table = zip(scores.rows, statistics[0].seconds, scores.log_likelihoods, strict=True)

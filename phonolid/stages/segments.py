@@ -34,9 +34,7 @@ class MakeSegments(Job):
     def fingerprint(self) -> str:
         if self.made_by_script:
             return ""
-        return digest(
-            "".join(row.model_dump_json(exclude={"origin"}) + _stamp(row.path) for row in self._rows())
-        )
+        return digest("".join(row.model_dump_json(exclude={"origin"}) + _stamp(row.path) for row in self._rows()))
 
     def run(self, out: Path, threads: int) -> None:
         rows = self._rows()

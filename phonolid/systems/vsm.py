@@ -21,7 +21,7 @@ class VsmSettings(Record):
     weighting: Weighting = Weighting()
     svm: Svm = Svm()
     svm_per: Literal["system", "recogniser", "tokenizer"] = Field(
-        "recogniser", description="What one set of SVMs sees. Smaller parts need less memory."
+        default="recogniser", description="What one set of SVMs sees. Smaller parts need less memory."
     )
 
     def fit(self, statistics: Statistics, labels: Ints) -> "Vsm":

@@ -24,16 +24,14 @@ from phonolid.vectors.statistics import Statistics
 WINDOW_SECONDS = 60
 MOST_NGRAMS = 50_000_000
 
-GrammarRecipe = Annotated[
-    Null | Topt | RandomSubsets | Talm, Field(discriminator="kind"), default_kind("null")
-]
+GrammarRecipe = Annotated[Null | Topt | RandomSubsets | Talm, Field(discriminator="kind"), default_kind("null")]
 
 
 class BankSettings(Record):
-    grammars: GrammarRecipe = Field(Null(), description="The recipe for each recogniser's grammars.")
-    counts: Counter = Field(Exact(), description="The counter.")
-    count_order: int = Field(2, ge=1, le=3, description="N-grams up to this order are counted.")
-    prune: NonNegativeFloat = Field(0.01, description="Smaller counts in a segment are dropped.")
+    grammars: GrammarRecipe = Field(default=Null(), description="The recipe for each recogniser's grammars.")
+    counts: Counter = Field(default=Exact(), description="The counter.")
+    count_order: int = Field(default=2, ge=1, le=3, description="N-grams up to this order are counted.")
+    prune: NonNegativeFloat = Field(default=0.01, description="Smaller counts in a segment are dropped.")
 
     def earlier(self) -> "BankSettings | None":
         """The bank whose training counts this one's grammars are derived from."""
@@ -63,9 +61,7 @@ class Bank(Record):
         grammars = [g.model_copy(update={"phones": tuple(map(used.index, g.phones))}) for g in self.grammars]
         search = Search(self.recogniser.stay[used], grammars, self.acoustic_scale, self.settings.count_order)
         if (ngrams := sum(sum(search.widths(grammar)) for grammar in grammars)) > MOST_NGRAMS:
-            raise PhonolidError(
-                f"A bank may count {MOST_NGRAMS:,} n-grams, not {ngrams:,}. Lower `count_order`."
-            )
+            raise PhonolidError(f"A bank may count {MOST_NGRAMS:,} n-grams, not {ngrams:,}. Lower `count_order`.")
         return used, search
 
     def apply(self, features: Iterable[Floats]) -> Statistics:
@@ -92,7 +88,5 @@ class Bank(Record):
                 values.append(total[columns[-1]])
                 total[:] = 0
         row_starts = np.cumsum([len(row) for row in columns])
-        matrix = csr_matrix(
-            (np.concatenate(values), np.concatenate(columns), row_starts), (len(seconds), len(total))
-        )
+        matrix = csr_matrix((np.concatenate(values), np.concatenate(columns), row_starts), (len(seconds), len(total)))
         return Statistics.of(matrix, [search.widths(grammar) for grammar in self.grammars], np.array(seconds))

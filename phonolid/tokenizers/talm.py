@@ -14,9 +14,9 @@ from phonolid.tokenizers.untrained import Null, distinct
 
 class Talm(Record):
     kind: Literal["talm"] = "talm"
-    grammar_order: int = Field(1, ge=1, le=2, description="1 for unigram grammars, 2 for bigram grammars.")
-    grammar_scale: NonNegativeFloat = Field(4.0, description="The grammar's weight against the acoustics.")
-    derived_from: Counter = Field(Exact(), description="The counter behind the discriminative abilities.")
+    grammar_order: int = Field(default=1, ge=1, le=2, description="1 for unigram grammars, 2 for bigram grammars.")
+    grammar_scale: NonNegativeFloat = Field(default=10.0, description="The grammar's weight against the acoustics.")
+    derived_from: Counter = Field(default=Exact(), description="The counter behind the discriminative abilities.")
 
     def earlier(self) -> Null:
         return Null()
@@ -28,9 +28,7 @@ class Talm(Record):
             for order in range(1, self.grammar_order + 1)
         ]
         # A bigram grammar starts with the unigram's weights.
-        weights = (
-            np.vstack([log_weights(d[label]) for d in by_order]) for label in range(len(evidence.classes))
-        )
+        weights = (np.vstack([log_weights(d[label]) for d in by_order]) for label in range(len(evidence.classes)))
         return distinct(
             Grammar(name=name, phones=phones, log_weights=own, scale=self.grammar_scale)
             for name, own in zip(evidence.classes, weights, strict=True)

@@ -15,10 +15,10 @@ from phonolid.tokenizers.untrained import Null, distinct, require_phones
 
 class Topt(Record):
     kind: Literal["topt"] = "topt"
-    size: int = Field(20, ge=2, description="Phones in each tokenizer.")
-    tokenizers: PositiveInt | Literal["all"] = Field(5, description="Kept of the one for each language.")
-    ranking: Literal["margin", "information"] = Field("margin", description="How phones are ranked.")
-    derived_from: Counter = Field(Exact(), description="The counter behind the ranking and the merits.")
+    size: int = Field(default=20, ge=2, description="Phones in each tokenizer.")
+    tokenizers: PositiveInt | Literal["all"] = Field(default=5, description="Kept of the one for each language.")
+    ranking: Literal["margin", "information"] = Field(default="margin", description="How phones are ranked.")
+    derived_from: Counter = Field(default=Exact(), description="The counter behind the ranking and the merits.")
 
     def earlier(self) -> "Null | Topt":
         """Candidates come from the null grammar's counts, and are then judged by their own."""
@@ -29,14 +29,10 @@ class Topt(Record):
             entropies = np.array([evidence.conditional_entropy(k) for k in range(len(evidence.grammars))])
             order = rank_by_merit([grammar.phones for grammar in evidence.grammars], entropies)
             return [evidence.grammars[k] for k in order[: self.tokenizers]]
-        abilities = (
-            evidence.separation_margins(1) if self.ranking == "margin" else evidence.mutual_information()
-        )
+        abilities = evidence.separation_margins(1) if self.ranking == "margin" else evidence.mutual_information()
         require_phones(self.size, abilities.shape[1])
         best = np.argsort(-abilities, axis=1, kind="stable")[:, : self.size]
-        return distinct(
-            Grammar.loop(name, phones) for name, phones in zip(evidence.classes, best, strict=True)
-        )
+        return distinct(Grammar.loop(name, phones) for name, phones in zip(evidence.classes, best, strict=True))
 
 
 def rank_by_merit(subsets: Sequence[Sequence[int]], entropies: Floats) -> list[int]:

@@ -24,9 +24,9 @@ class RandomSubsets(Record):
     """The control for TOPT: subsets of the same size, chosen by chance."""
 
     kind: Literal["random"] = "random"
-    size: int = Field(20, ge=2, description="Phones in each tokenizer.")
-    tokenizers: PositiveInt = Field(5, description="For each recogniser.")
-    seed: NonNegativeInt = Field(0, description="Of the choice.")
+    size: int = Field(default=20, ge=2, description="Phones in each tokenizer.")
+    tokenizers: PositiveInt = Field(default=5, description="For each recogniser.")
+    seed: NonNegativeInt = Field(default=0, description="Of the choice.")
 
     def make(self, phones: int) -> list[Grammar]:
         require_phones(self.size, phones)

@@ -10,7 +10,7 @@ from phonolid.records import Floats, Ints, Record
 
 
 class Svm(Record):
-    cost: PositiveFloat = Field(1.0, description="liblinear's C.")
+    cost: PositiveFloat = Field(default=1.0, description="liblinear's C.")
 
     def fit(self, vectors: csr_matrix, labels: Ints) -> tuple[Floats, Floats]:
         """Weights `[column, class]` and biases. Every class from 0 up must occur."""

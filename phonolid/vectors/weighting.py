@@ -12,9 +12,9 @@ from phonolid.vectors.statistics import Statistics
 class Weighting(Record):
     """frequency ** power / (its training mean) ** rarity. The papers' vectors have 1, 0 and false."""
 
-    power: float = Field(0.5, gt=0, le=1, description="Applied to relative frequencies.")
-    rarity: float = Field(0.25, ge=0, le=1, description="How much rare n-grams are raised.")
-    unit_length: bool = Field(True, description="Give each tokenizer's part the same length, 1 in all.")
+    power: float = Field(default=0.5, gt=0, le=1, description="Applied to relative frequencies.")
+    rarity: float = Field(default=0.25, ge=0, le=1, description="How much rare n-grams are raised.")
+    unit_length: bool = Field(default=True, description="Give each tokenizer's part the same length, 1 in all.")
 
     def fit(self, statistics: Statistics) -> Floats:
         """The scale of each column. N-grams unseen in training get none."""

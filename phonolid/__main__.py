@@ -1,0 +1,5 @@
+import sys
+
+from phonolid.cli import main
+
+sys.exit(main())

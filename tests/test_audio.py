@@ -1,0 +1,106 @@
+import numpy as np
+import pytest
+from helpers import speech, write_audio
+
+from phonolid.audio.effects import add_noise, apply_effect, telephone
+from phonolid.audio.mfcc import Mfcc
+from phonolid.audio.recording import Recording
+from phonolid.audio.sound import Sound
+from phonolid.audio.speech import EnergyDetector
+from phonolid.errors import PhonolidError
+from phonolid.kaldi.archives import read_matrices
+from phonolid.kaldi.programs import run
+
+
+def whole(path, channel=0):
+    with Recording(path) as recording:
+        return recording.sound(channel, 0, recording.seconds)
+
+
+@pytest.mark.parametrize("rate", [8000, 16000])
+def test_features_agree_with_kaldis_programs(rate, tmp_path):
+    write_audio(tmp_path / "a.wav", speech(rate=rate).samples, rate=rate, subtype="PCM_16")
+    (tmp_path / "wav.scp").write_text("a a.wav\n")
+    source = Mfcc(sample_rate=rate)
+    options = f"--sample-frequency={rate} --dither=0 --low-freq={source.low_hz}"
+    cepstra = run(f"compute-mfcc-feats {options} scp:wav.scp ark:-", tmp_path)
+    run("add-deltas ark:- ark:feats.ark", tmp_path, cepstra)
+    (expected,) = read_matrices(tmp_path / "feats.ark")
+    assert expected.shape[1] == 39
+    np.testing.assert_allclose(source.all_frames(whole(tmp_path / "a.wav")), expected, atol=2e-3)
+
+
+@pytest.mark.parametrize(
+    ("name", "rate", "subtype", "tolerance"),
+    [
+        ("a.wav", 44100, "PCM_24", 0.01),
+        ("a.wav", 16000, "FLOAT", 0.01),
+        ("a.flac", 48000, "PCM_16", 0.01),
+        ("a.nist", 8000, "ULAW", 0.05),
+        ("a.ogg", 22050, "VORBIS", 0.3),
+    ],
+)
+def test_any_format_and_rate_gives_the_same_samples(name, rate, subtype, tolerance, tmp_path):
+    sound = speech()
+    read = whole(write_audio(tmp_path / name, sound.at(rate), rate=rate, subtype=subtype)).at(8000)
+    assert np.std(read[:30000] - sound.at(8000)[:30000]) < tolerance * np.std(sound.samples)
+
+
+def test_level_does_not_change_the_frames():
+    sound = speech()
+    frames = Mfcc().frames(sound)
+    np.testing.assert_allclose(frames.mean(axis=0), 0, atol=1e-4)
+    np.testing.assert_allclose(frames.std(axis=0), 1, atol=1e-4)
+    np.testing.assert_allclose(Mfcc().frames(Sound(sound.samples / 32, sound.rate)), frames, atol=1e-2)
+    assert Mfcc(normalise="mean").frames(sound).std(axis=0).max() > 5
+
+
+@pytest.mark.parametrize(
+    ("second", "expected"), [("other", [0, 1]), ("copy", [0]), ("inverted", [0]), ("silent", [0]), ("only", [1])]
+)
+def test_only_channels_that_differ_count_and_none_are_mixed(second, expected, tmp_path):
+    first = speech().samples[:40000]
+    other = speech("Ganz andere Worte stehen auf der zweiten Spur dieser Aufnahme.", "de").samples[:40000]
+    channels = {
+        "other": (first, other),
+        "copy": (first, first / 2),
+        "inverted": (first, -first),
+        "silent": (first, 0 * first),
+        "only": (0 * first, other),
+    }[second]
+    path = write_audio(tmp_path / "a.wav", *channels, subtype="FLOAT")
+    with Recording(path) as recording:
+        assert recording.distinct_channels(0, recording.seconds) == expected
+    np.testing.assert_array_equal(whole(path, 1).samples, channels[1])
+
+
+def test_speech_is_found_between_stretches_of_noise():
+    sound = speech()
+    quiet = np.zeros(3 * sound.rate, np.float32)
+    padded = add_noise(Sound(np.concatenate([quiet, sound.samples, quiet]), sound.rate), 20, np.random.default_rng(1))
+    flags = EnergyDetector().detect(padded)
+    assert not flags[:270].any() and not flags[-270:].any()
+    assert flags[300:-300].mean() > 0.85
+
+
+@pytest.mark.parametrize("samples", [np.zeros(0), np.zeros(100), np.zeros(16000), np.full(16000, 0.3)])
+def test_silence_has_no_frames(samples):
+    assert Mfcc().frames(Sound(samples.astype(np.float32), 16000)).shape == (0, 39)
+
+
+def test_bad_audio_is_named(tmp_path):
+    (tmp_path / "text.wav").write_text("not audio")
+    write_audio(tmp_path / "nan.wav", np.array([0, np.nan, 0]), subtype="FLOAT")
+    for name, cause in [("text.wav", "cannot be read"), ("nan.wav", "NaN"), ("none.wav", "no such file")]:
+        with pytest.raises(PhonolidError, match=f"{name}: .*{cause}"):
+            whole(tmp_path / name)
+
+
+def test_effects_do_what_they_say():
+    time = np.arange(16000) / 16000
+    tones = Sound(sum(np.sin(2 * np.pi * hz * time) for hz in (100, 1000)).astype(np.float32), 16000)
+    spectrum = np.abs(np.fft.rfft(telephone(tones).samples))
+    assert spectrum[100] < spectrum[1000] / 30
+    noise = add_noise(tones, 10, np.random.default_rng(0)).samples - tones.samples
+    assert 20 * np.log10(tones.samples.std() / noise.std()) == pytest.approx(10, abs=0.01)
+    assert apply_effect(tones, "fast", None).seconds == pytest.approx(1 / 1.08)

@@ -1,0 +1,73 @@
+import numpy as np
+import pytest
+from scipy.special import log_softmax, softmax
+from scipy.stats import multivariate_normal
+
+from phonolid.backends import Average, GmmPairs, Logistic
+from phonolid.backends.gmm import Gmm
+from phonolid.backends.held_out import HeldOut
+
+
+def simulated(seed, segments, shares=(1, 1, 1), noises=(1.0,)):
+    """Scores whose true log-likelihoods are known, under a wrong scale and offset."""
+    random = np.random.default_rng(seed)
+    labels = random.choice(3, segments, p=np.divide(shares, sum(shares)))
+    seconds = np.exp(random.uniform(0, 2, segments))
+    variances = np.square(noises)[:, None] / (1 + np.log(seconds))[:, None, None]
+    evidence = np.eye(3)[labels][:, None] + np.sqrt(variances) * random.standard_normal((segments, len(noises), 3))
+    return HeldOut(0.1 * evidence + [0.3, 0, -0.2], seconds, labels, np.arange(segments)), (evidence / variances).sum(
+        axis=1
+    )
+
+
+def cost(log_likelihoods, labels):
+    return -log_softmax(log_likelihoods, axis=1)[np.arange(len(labels)), labels].mean()
+
+
+@pytest.mark.parametrize("settings", [Logistic(), Average(), GmmPairs(most_gaussians=2)])
+def test_back_ends_recover_the_likelihoods_whatever_the_shares_of_the_classes(settings):
+    backend = settings.fit(simulated(0, 4000, shares=(8, 1, 3))[0])
+    test, truth = simulated(1, 4000)
+    fitted = backend.apply(test.scores, test.seconds)
+    assert cost(fitted, test.labels) < cost(truth, test.labels) + 0.02
+    confidence, accuracy = softmax(fitted, axis=1).max(axis=1), fitted.argmax(axis=1) == test.labels
+    for rows in (test.seconds < 2, test.seconds > 4):
+        assert confidence[rows].mean() == pytest.approx(accuracy[rows].mean(), abs=0.04)
+
+
+def test_logistic_discounts_a_noisy_classifier_and_the_average_does_not():
+    held_out, _ = simulated(2, 3000, noises=(1, 3))
+    logistic, average = (settings.fit(held_out).scales[0] for settings in (Logistic(), Average()))
+    assert logistic[0] / logistic[1] == pytest.approx(9, rel=0.35)
+    assert average[0] == average[1]
+
+
+def test_scores_with_no_error_do_not_give_certainty():
+    held_out, _ = simulated(3, 30, noises=(0.01,))
+    probabilities = softmax(Logistic().fit(held_out).apply(held_out.scores, held_out.seconds), axis=1)
+    assert 0.9 < probabilities.max(axis=1).mean() < 0.9999
+
+
+def test_gmm_likelihoods_agree_with_scipy():
+    random = np.random.default_rng(4)
+    roots, means, vectors = (
+        random.standard_normal((2, 3, 3)),
+        random.standard_normal((2, 3)),
+        random.standard_normal((9, 3)),
+    )
+    gmm = Gmm(weights=[0.3, 0.7], means=means, covariances=roots @ roots.transpose(0, 2, 1) + np.eye(3))
+    parts = zip(gmm.weights, gmm.means, gmm.covariances, strict=True)
+    density = sum(weight * multivariate_normal(mean, covariance).pdf(vectors) for weight, mean, covariance in parts)
+    np.testing.assert_allclose(gmm.log_likelihoods(vectors), np.log(density) + 1.5 * np.log(2 * np.pi))
+
+
+@pytest.mark.parametrize(("segments", "grows"), [(30, False), (1000, True)])
+def test_gmms_are_sized_to_the_data(segments, grows):
+    random = np.random.default_rng(5)
+    corners = random.choice([-1.0, 1.0], (segments, 2))
+    labels = (corners.prod(axis=1) > 0).astype(int)
+    scores = (corners + 0.2 * random.standard_normal(corners.shape))[:, None]
+    backend = GmmPairs().fit(HeldOut(scores, np.ones(segments), labels, labels))
+    own, others = backend.pairs[0]
+    assert np.array_equal(own.covariances, others.covariances) != grows
+    assert ((backend.apply(scores, np.ones(segments)).argmax(axis=1) == labels).mean() > 0.95) == grows

@@ -1,0 +1,62 @@
+import pytest
+from helpers import ROOT
+
+from phonolid.config import load_config
+from phonolid.errors import PhonolidError
+from phonolid.stages.plan import Plan
+
+
+def load(tmp_path, text, **overrides):
+    (tmp_path / "mine.yaml").write_bytes(text.encode())
+    return load_config([ROOT / "config.yaml", tmp_path / "mine.yaml"], overrides)
+
+
+def test_labels_stay_text_and_numbers_become_numbers(tmp_path):
+    config = load(tmp_path, "\ufeffexperiments:\r\n  toy:\r\n    targets: [no, 007, 1.10]\r\n    folds: 3\r\n")
+    assert config.experiments["toy"].targets == ("no", "007", "1.10")
+    assert config.experiments["toy"].folds == 3
+
+
+def test_layers_merge_within_a_kind_only(tmp_path):
+    text = """
+    systems:
+      ppr-best: {counts: {acoustic_scale: 0.5}}
+      topt: &shared {grammars: {kind: talm}, count_order: 1}
+      mine: {<<: *shared, grammars: null}
+    """
+    systems = load(tmp_path, text, systems={"mine": {"svm": {"cost": "3"}}}).systems
+    assert (systems["ppr-best"].counts.kind, systems["ppr-best"].counts.acoustic_scale) == ("best", 0.5)
+    assert systems["topt"].grammars.kind == "talm"
+    assert (systems["mine"].grammars.kind, systems["mine"].count_order, systems["mine"].svm.cost) == ("null", 1, 3)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("systems:\n  topt:\n    grammars: {sise: 3}\n", r":3: systems.topt.grammars.sise: unknown setting.*`size`"),
+        ("sytems:\n  a: {}\n", r":1: sytems: unknown setting.*`systems`"),
+        ("systems:\n  ppr:\n    counts: fast\n", r":3: .*'fast' is not one of .*'exact'"),
+        ("systems:\n  ppr:\n    count_order: 4\n", r":3: .*less than or equal to 3"),
+        ("systems:\n  ppr:\n    svm: {cost: nan}\n", r":3: .*finite"),
+        ("systems:\n  a: {}\n  a: {}\n", r":3: `a` is set twice"),
+        ("systems:\n  ../a: {}\n", r":2: systems.../a"),
+        ("experiments:\n  toy:\n    systems: [prr]\n", r":3: .*`prr` is not under `systems`.*`ppr`"),
+        ("experiments:\n  counts: {train: toy, systems: ppr, recognisers: toy-cs}\n", r":2: .*taken"),
+        ("experiments:\n  mine: {systems: ppr}\n", r":2: experiments.mine: needs `train`"),
+        ("experiments:\n  mine: {train: toy, systems: ppr}\n", r":2: .*needs `recognisers`"),
+        ("corpora:\n  mine: {}\n", r":2: .*either `manifest` or `script`"),
+        ("corpora:\n\tmine: {}\n", r":2: not valid YAML"),
+        ("- a\n", r":1: expected settings"),
+    ],
+)
+def test_faults_name_their_file_and_line(text, message, tmp_path):
+    with pytest.raises(PhonolidError, match=r"mine\.yaml" + message):
+        load(tmp_path, text)
+
+
+def test_experiments_share_what_they_have_in_common():
+    config = load_config([ROOT / "config.yaml", ROOT / "benchmarks/speech.yaml"], {"folders": {"speech": "/a b"}})
+    both = config.model_copy(update={"experiments": config.experiments | {"again": config.experiments["cv12"]}})
+    added = set(Plan(both).jobs) - set(Plan(config).jobs)
+    assert added and all(output.startswith("exp/again/") for output in added)
+    assert config.expand(config.corpora["cv12"].manifest) == "/a b/cv12.tsv"

@@ -1,0 +1,177 @@
+import itertools
+import tracemalloc
+
+import numpy as np
+import pytest
+from scipy.special import logsumexp, softmax
+
+from phonolid.audio.mfcc import Mfcc
+from phonolid.counting import Best, Exact, Lattices
+from phonolid.counting.best import align, phone_string
+from phonolid.counting.search import Search
+from phonolid.grammars.export import compile_grammar
+from phonolid.grammars.grammar import Grammar
+from phonolid.kaldi.archives import matrix_entry
+from phonolid.kaldi.monophones import compile_graph, write_flat_model
+from phonolid.kaldi.programs import run
+from phonolid.recognisers.gmm import GmmRecogniser
+from phonolid.tokenizers.bank import Bank, BankSettings
+
+KINDS = ["null", "subset", "unigram", "bigram"]
+
+
+def make_grammar(kind, phones, random):
+    if kind in ("null", "subset"):
+        return Grammar.loop(kind, range(phones) if kind == "null" else random.permutation(phones)[1:])
+    chances = random.dirichlet(np.ones(phones), 1 if kind == "unigram" else phones + 1)
+    return Grammar(name=kind, phones=tuple(range(phones)), log_weights=np.log(chances * phones), scale=2.0)
+
+
+def make_case(kind, seed, phones, frames, scale=0.3, spread=4.0, order=3):
+    random = np.random.default_rng(seed)
+    search = Search(random.uniform(0.2, 0.8, (phones, 3)), [make_grammar(kind, phones, random)], scale, order)
+    return (spread * random.standard_normal((frames, 3 * phones)) - 60).astype(np.float32), search
+
+
+def count(counter, scores, search):
+    (counts,) = counter.count([scores], search)
+    return counts
+
+
+def every_path(scores, search):
+    """The score and the phone string of each path, straight from the definition."""
+    (grammar,) = search.grammars
+    size, frames = len(grammar.phones), len(scores)
+    for length in range(1, frames // 3 + 1):
+        for changes in itertools.combinations(range(1, frames), 3 * length - 1):
+            edges = [0, *changes, frames]
+            for string in itertools.product(range(size), repeat=length):
+                total = 0.0
+                for position, i in enumerate(string):
+                    history = string[position - 1] + 1 if position and len(grammar.log_weights) > 1 else 0
+                    total += search.acoustic_scale * grammar.scale * grammar.log_weights[history, i] - np.log(size)
+                    for state in range(3):
+                        first, last = edges[3 * position + state], edges[3 * position + state + 1]
+                        stay = search.stay[grammar.phones[i], state]
+                        total += search.acoustic_scale * scores[first:last, 3 * grammar.phones[i] + state].sum(
+                            dtype=float
+                        )
+                        total += (last - first - 1) * np.log(stay) + np.log(1 - stay)
+                yield total, string
+
+
+def ngrams(string, size):
+    tables = [np.zeros((size,) * n) for n in (1, 2, 3)]
+    for n, table in enumerate(tables, start=1):
+        for start in range(len(string) - n + 1):
+            table[tuple(string[start : start + n])] += 1
+    return np.concatenate([table.ravel() for table in tables])
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize(("frames", "scale", "spread"), [(3, 0.3, 4), (7, 0.12, 8), (12, 0.3, 4), (11, 1.0, 40)])
+def test_exact_and_best_equal_brute_force(kind, frames, scale, spread):
+    scores, search = make_case(kind, frames, 3, frames, scale, spread)
+    totals, strings = zip(*every_path(scores, search), strict=True)
+    counts = np.array([ngrams(string, len(search.grammars[0].phones)) for string in strings])
+    np.testing.assert_allclose(count(Exact(), scores, search), softmax(totals) @ counts, atol=2e-5)
+    np.testing.assert_array_equal(count(Best(), scores, search), counts[np.argmax(totals)])
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("phones", [5, 19])
+def test_exact_equals_kaldis_undeterminised_lattices(kind, phones):
+    scores, search = make_case(kind, phones, phones, 300)
+    wide = Lattices(beam=60, lattice_beam=40, determinize=False)
+    # Kaldi rounds the weights of its graph to a thousandth.
+    np.testing.assert_allclose(count(Exact(), scores, search), count(wide, scores, search), rtol=0.01, atol=1e-4)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_best_equals_kaldis_best_path(kind, tmp_path):
+    scores, search = make_case(kind, 1, 7, 200)
+    (grammar,) = search.grammars
+    write_flat_model(tmp_path, search.stay)
+    compile_grammar(tmp_path / "G.fst", grammar, search.acoustic_scale)
+    compile_graph(tmp_path, 7, "G.fst", "HCLG.fst")
+    decode = "decode-faster-mapped --acoustic-scale=0.3 --beam=100 0.mdl HCLG.fst ark:- ark,t:- ark:ali"
+    phones = run(decode, tmp_path, matrix_entry("x", scores)).split()[1:]
+    per_frame = run("ali-to-phones --per-frame 0.mdl ark:ali ark,t:-", tmp_path).split()[1:]
+    states = align(scores, search, grammar)
+    assert [grammar.phones[i] + 1 for i in phone_string(states)] == list(map(int, phones))
+    assert [grammar.phones[state // 3] + 1 for state in states] == list(map(int, per_frame))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_lattice_of_one_path_gives_the_best_counts(kind):
+    scores, search = make_case(kind, 2, 6, 120, scale=1.0)
+    narrow = Lattices(beam=50, lattice_beam=0.001)
+    np.testing.assert_allclose(count(narrow, scores, search), count(Best(), scores, search), atol=1e-4)
+
+
+@pytest.mark.parametrize("counter", [Exact(), Best(), Lattices()])
+@pytest.mark.parametrize("order", [1, 2, 3])
+def test_each_order_sums_to_one_less_than_the_one_before(counter, order):
+    scores, search = make_case("bigram", 3, 17, 400, order=order)
+    windows = [scores, scores[:0], scores[:2], scores[:100]]
+    long, empty, too_short, short = counter.count(windows, search)
+    assert not empty.any() and not too_short.any()
+    for counts in (long, short):
+        sums = [part.sum() for part in np.split(counts, np.cumsum([17, 17**2])[: order - 1])]
+        assert len(counts) == sum(17**n for n in range(1, order + 1)) and sums[0] > 5
+        np.testing.assert_allclose(sums, sums[0] - np.arange(order), rtol=1e-3)
+
+
+def test_a_flat_grammar_is_the_null_grammar():
+    scores, null = make_case("null", 4, 18, 150)
+    flat = Grammar(name="flat", phones=tuple(range(18)), log_weights=np.zeros((19, 18)), scale=15)
+    flat_search = Search(null.stay, [flat], null.acoustic_scale, 3)
+    np.testing.assert_allclose(count(Exact(), scores, flat_search), count(Exact(), scores, null), rtol=1e-3)
+
+
+def make_bank(grammars, **settings):
+    random = np.random.default_rng(5)
+    means = random.standard_normal((3 * 20, 2, 39))
+    gaussians = np.concatenate([means, np.full_like(means, -0.5), -0.5 * (means**2).sum(2, keepdims=True)], axis=2)
+    recogniser = GmmRecogniser(
+        frames=Mfcc(),
+        phones=tuple("abcdefghijklmnopqrst"),
+        stay=np.full((20, 3), 0.6),
+        gaussians=gaussians.astype(np.float32),
+    )
+    return Bank(settings=BankSettings(count_order=3, prune=0, **settings), recogniser=recogniser, grammars=grammars)
+
+
+def test_state_scores_are_the_log_of_the_mixture():
+    recogniser = make_bank([]).recogniser
+    frames = np.random.default_rng(6).standard_normal((9000, 39)).astype(np.float32)
+    terms = np.column_stack([frames, frames**2, np.ones(len(frames))])
+    expected = logsumexp(np.einsum("td,skd->tsk", terms, recogniser.gaussians[3:].astype(float)), axis=2)
+    np.testing.assert_allclose(recogniser.scorer(range(1, 20))(frames), expected, atol=2e-4)
+
+
+@pytest.mark.parametrize("counts", ["exact", "best", "lattice"])
+def test_a_tokenizer_counts_the_same_alone_and_in_a_bank(counts):
+    frames = np.random.default_rng(7).standard_normal((200, 39)).astype(np.float32)
+    grammars = [Grammar.loop("a", [0, 3, 9]), Grammar.loop("b", [3, 4, 17, 19])]
+    together = make_bank(grammars, counts=counts).apply([frames])
+    for number, grammar in enumerate(grammars):
+        alone = make_bank([grammar], counts=counts).apply([frames])
+        np.testing.assert_allclose(together.tokenizer(number).counts.toarray(), alone.counts.toarray(), atol=1e-3)
+
+
+@pytest.mark.parametrize("scale", [0.12, 2.0])
+def test_thirty_minutes_neither_underflow_nor_need_more_memory_than_two(scale):
+    bank = make_bank([Grammar.loop("null", range(20))], counts={"acoustic_scale": scale})
+    minute = np.random.default_rng(8).standard_normal((6000, 39)).astype(np.float32)
+    one = bank.apply([minute]).counts.toarray()
+    peaks = {}
+    for minutes in (2, 30):
+        frames = np.tile(minute, (minutes, 1))
+        tracemalloc.start()
+        counts = bank.apply([frames]).counts.toarray()
+        peaks[minutes] = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        np.testing.assert_allclose(counts, minutes * one, rtol=1e-3, atol=1e-6)
+    assert 300 < one[0, :20].sum() < 2000
+    assert peaks[30] < 1.2 * peaks[2]

@@ -1,0 +1,92 @@
+import pytest
+
+from phonolid.corpus.manifest import read_manifest
+from phonolid.errors import PhonolidError
+
+CLEAN = (
+    "path\tlanguage\tspeaker\tsplit\tstart\tend\na b.wav\tno\t007\ttrain\t0.5\t2\nб.wav\tzh.taiwan\ts2\ttest\t\t-1\n"
+)
+
+
+def read(tmp_path, text):
+    (tmp_path / "list.tsv").write_bytes(text if isinstance(text, bytes) else text.encode())
+    return read_manifest(tmp_path / "list.tsv")
+
+
+def test_a_clean_manifest(tmp_path):
+    first, second = read(tmp_path, CLEAN)
+    assert (first.path, first.language, first.speaker) == (str(tmp_path / "a b.wav"), "no", "007")
+    assert (first.split, first.start, first.end) == ("train", 0.5, 2)
+    assert (second.origin, second.start, second.end) == (f"{tmp_path}/list.tsv:3", 0, None)
+
+
+def quoted(text, separator):
+    return "".join(separator.join(f'"{cell}"' for cell in line.split("\t")) + "\n" for line in text.splitlines())
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        "\ufeff" + CLEAN,
+        CLEAN.replace("\t", ","),
+        CLEAN.replace("\t", ", "),
+        CLEAN.replace("\t", ";").replace("0.5", "0,5"),
+        CLEAN.replace("path\tlanguage", "Path\t LANGUAGE ").replace("train", "Train"),
+        CLEAN.replace("\n", "\n\n\t\t\t\t\t\n"),
+        CLEAN.replace("\n", "\t\t\n"),
+        "My corpus, version 2\n\n" + CLEAN,
+        CLEAN.rstrip(),
+        quoted(CLEAN, ","),
+        quoted(CLEAN, "\t"),
+    ],
+)
+def test_files_as_people_save_them_read_as_the_clean_one(saved, tmp_path):
+    def content(text):
+        return [row.model_dump(exclude={"origin"}) for row in read(tmp_path, text)]
+
+    assert content(saved) == content(CLEAN)
+
+
+def test_a_quote_in_a_tab_separated_file_is_a_character(tmp_path):
+    rows = read(tmp_path, 'path\tlanguage\ttext\na.wav\tde\t"Halt\nb.wav\tde\trief er"\n')
+    assert [row.text for row in rows] == ['"Halt', 'rief er"']
+
+
+def test_labels_that_differ_in_case_are_one(tmp_path):
+    rows = read(tmp_path, "path,language\na,zh.TW\nb,ZH.tw\nc,zh.TW\nd,Zh.cn\n")
+    assert [row.language for row in rows] == ["zh.TW", "zh.TW", "zh.TW", "zh.cn"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", ":1: no header"),
+        ("file\tlang\na.wav\ten\n", ":1: no header"),
+        ("path\tlanguage\n", ":1: no rows"),
+        ("path\tlanguage\tspeeker\na.wav\ten\tx\n", ":1: .*'speeker'.*'speaker'"),
+        ("path\tlanguage\tstart_time\na.wav\ten\t1\n", ":1: .*'start_time'.*'start'"),
+        ("path\tlanguage\tlanguage\na.wav\ten\tde\n", ":1: .*twice"),
+        ("path\tlanguage\na.wav\n", ":2: the language is empty"),
+        ("path\tlanguage\na.wav\ten\tx\n", ":2: 3 cells"),
+        ("path\tlanguage\tsplit\na.wav\ten\t\n", ":2: the split is empty"),
+        ("path\tlanguage\tsplit\na.wav\ten\teval\n", ":2: the split 'eval'"),
+        ("path\tlanguage\tend\na.wav\ten\tnan\n", ":2: the end 'nan'"),
+        ("path\tlanguage\tend\na.wav\ten\t1,234\n", ":2: .*ambiguous"),
+        ("path\tlanguage\tstart\tend\na.wav\ten\t2\t1\n", ":2: the start"),
+        ("path\tlanguage\tchannel\na.wav\ten\tboth\n", ":2: the channel"),
+        ("path\tlanguage\na.wav\ten\n\n./a.wav\tde\n", ":4: lists the same audio as .*:2"),
+        ("path\tlanguage\tid\na.wav\ten\tx\nb.wav\tde\tx\n", ":3: the id 'x'"),
+        ('path,language\n"a.wav,en\nb.wav,de\n', ":2: .*quotes"),
+        ("path\tlanguage\na.wav\ten\né.wav\tfr\n".encode("latin-1"), ":3: not UTF-8"),
+    ],
+)
+def test_faults_name_their_file_and_line(text, message, tmp_path):
+    with pytest.raises(PhonolidError, match="list.tsv" + message):
+        read(tmp_path, text)
+
+
+def test_all_faults_are_reported_at_once(tmp_path):
+    with pytest.raises(PhonolidError, match=r":2: .*\n.*:4: "):
+        read(tmp_path, "path,language\na,\nb,en\n,de\n")

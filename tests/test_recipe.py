@@ -1,0 +1,175 @@
+"""The real Snakefile on the toy corpus."""
+
+import re
+import shutil
+
+import numpy as np
+import pytest
+from helpers import assert_valid_data_directory, read_tsv, write_audio
+
+from phonolid import storage
+from phonolid.audio.recording import Recording
+from phonolid.corpus.segments import read_segments, sounds
+from phonolid.kaldi.archives import matrix_entry, read_matrices
+from phonolid.kaldi.programs import run
+from phonolid.model import Model
+from phonolid.recognisers.gmm import GmmRecogniser
+
+SYSTEMS = [
+    "ppr-best", "ppr", "ppr-gmm", "topt-best", "topt-lattice", "topt", "topt-information", "topt-random",
+    "talm", "talm-bigram",
+]  # fmt: skip
+# By duration, in the closed set: the least accuracy, and the most EER and Cllr. Chance is 20, 50 and 1.
+BOUNDS = {"3": (80, 11, 0.4), "10": (88, 6, 0.22), "30": (91, 5, 0.18)}
+
+
+@pytest.fixture
+def project(toy, tmp_path):
+    return toy.copy(tmp_path / "copy")
+
+
+def scores_of(project, system, experiment="toy", corpus="toy"):
+    table = read_tsv(project.folder / f"exp/{experiment}/{system}/scores/{corpus}/scores.tsv")
+    return np.array([list(line.values())[3:] for line in table], float)
+
+
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_results_are_within_their_bounds(toy, system):
+    table = read_tsv(toy.folder / "exp/toy/results.tsv")
+    own = {(line["duration"], line["condition"]): line for line in table if line["system"] == system}
+    assert set(own) == {(duration, condition) for duration in ("all", *BOUNDS) for condition in ("closed", "open")}
+    for duration, (accuracy, eer, cllr) in BOUNDS.items():
+        closed = own[duration, "closed"]
+        assert float(closed["accuracy"]) >= accuracy and float(closed["eer"]) <= eer and float(closed["cllr"]) <= cllr
+        assert float(closed["min_cavg"]) <= float(closed["cavg"]) <= 1.2 * eer
+    assert float(own["3", "closed"]["accuracy"]) < 100
+    assert own["all", "open"]["segments"] == "210"
+
+
+def test_a_run_shows_progress_and_ends_with_the_results(toy):
+    assert re.search(r"\d+ of \d+ steps", toy.first_run.stderr)
+    assert "talm-bigram" in toy.first_run.stdout
+    assert "exp/toy/results.tsv" in toy.first_run.stdout.splitlines()[-1]
+
+
+def test_data_directories_are_valid_and_kaldi_reads_them(toy):
+    folders = list(toy.folder.glob("data/kaldi/*/*"))
+    assert len(folders) == 4
+    for folder in folders:
+        assert_valid_data_directory(folder)
+        assert run(f"feat-to-dim scp:{folder.relative_to(toy.folder)}/feats.scp -", toy.folder).strip() == b"39"
+
+
+@pytest.mark.parametrize("name", ["toy-cs", "toy-fr"])
+def test_recognisers_learn_and_score_states_as_kaldi_does(toy, name, tmp_path):
+    folder = toy.one(f"exp/shared/recognisers/{name}-*")
+    assert float(re.search(r"held-out speakers:\n%PER ([\d.]+)", (folder / "per.txt").read_text())[1]) < 45
+    frames = next(read_matrices(toy.one(f"data/features/{name}-*/feats.ark")))
+    (tmp_path / "likes.ark").write_bytes(
+        run("gmm-compute-likes final.mdl ark:- ark:-", folder, matrix_entry("x", frames))
+    )
+    recogniser = storage.load(GmmRecogniser, folder, "recogniser")
+    scores = recogniser.scorer(range(len(recogniser.phones)))(frames)
+    np.testing.assert_allclose(scores, next(read_matrices(tmp_path / "likes.ark")), rtol=1e-4, atol=0.01)
+    loops = re.findall(r"p = ([\d.]+) \[self-loop\]", run("show-transitions phones.txt final.mdl", folder).decode())
+    np.testing.assert_allclose(recogniser.stay.ravel(), np.array(loops, float), atol=1e-4)
+
+
+def test_every_grammar_is_there_for_openfst_and_for_people(toy):
+    folders = {path.parent for path in toy.folder.glob("exp/shared/banks/toy-cs-talm-*/*/G.fst")}
+    assert len(folders) == 12
+    assert all((folder / "grammar.tsv").read_text().startswith("after\tphone") for folder in folders)
+
+
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_a_moved_model_scores_audio_as_the_recipe_did(toy, system, tmp_path, monkeypatch):
+    moved = shutil.copytree(toy.folder / f"exp/toy/{system}/model", tmp_path / "moved")
+    assert "/" not in (moved / "model.json").read_text()
+    monkeypatch.chdir(toy.folder)
+    model = Model.load(moved)
+    audio = list(sounds(read_segments(toy.one("data/segments/toy-test-*"))[:5]))
+    np.testing.assert_allclose(model.log_likelihoods(model.extract(audio)), scores_of(toy, system)[:5], atol=1e-3)
+
+
+def test_a_second_run_does_nothing(toy):
+    assert toy.planned() == {}
+
+
+@pytest.mark.parametrize(
+    ("edit", "jobs"),
+    [
+        ("# only a comment", {}),
+        ("systems: {ppr: {backend: average}}", {"backend": 1, "scores": 1, "results": 1}),
+        ("systems: {ppr: {svm: {cost: 2}}}", {"classifier": 2, "backend": 1, "scores": 1, "results": 1}),
+        (
+            "systems: {topt: {grammars: {size: 15}}}",
+            {"bank": 4, "counts": 6, "classifier": 2, "backend": 1, "scores": 1, "results": 1},
+        ),
+    ],
+)
+def test_an_edit_reruns_only_what_depends_on_it(project, edit, jobs):
+    project.configure(edit)
+    assert project.planned() == jobs
+
+
+def write_own_corpus(project, extra_lines=(), shards=1):
+    """The toy corpus as a user's manifest."""
+    header, *lines = (project.folder / "data/corpora/toy/manifest.tsv").read_text().splitlines()
+    lines = [header, *(f"data/corpora/toy/{line}" for line in lines), *extra_lines]
+    (project.folder / "my list.csv").write_text("\r\n".join(lines).replace("\t", ";"))
+    project.configure(f"""
+    corpora: {{own: {{manifest: my list.csv, shards: {shards}}}}}
+    experiments: {{own: {{train: own, tests: own, systems: ppr, recognisers: [toy-cs, toy-fr], level: dialect}}}}
+    """)
+
+
+def test_a_users_corpus_in_any_number_of_shards_with_every_test_row_scored(project):
+    write_audio(project.folder / "silent.wav", np.zeros(8000))
+    write_audio(project.folder / "empty.wav", np.zeros(0))
+    with Recording(project.folder / "data/corpora/toy/audio/0053.wav") as german:
+        write_audio(project.folder / "long.wav", np.tile(german.sound(0, 0, 30).samples, 11), rate=8000)
+    extra = [f"{name}.wav\tde\tm4\ttest\t" for name in ("silent", "empty", "long")]
+    scores = []
+    for shards in (1, 3):
+        write_own_corpus(project, extra, shards)
+        done = project.snakemake("own")
+        assert done.returncode == 0, done.stderr[-3000:]
+        scores.append(scores_of(project, "ppr", "own", "own"))
+    np.testing.assert_array_equal(*scores)
+    assert len(scores[0]) == 213 and not scores[0][-3:-1].any() and scores[0][-1].argmax() == 0
+
+    assert project.planned("own") == {}
+    write_audio(project.folder / "silent.wav", np.zeros(9000))
+    assert set(project.planned("own")) == {
+        "segments",
+        "features",
+        "kaldi_data",
+        "overlap",
+        "counts",
+        "scores",
+        "results",
+    }
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("gone.wav\tde\tx\ttrain\t", "my list.csv:260: gone.wav: no such file"),
+        ("a.wav\tde\tx\tvalid\t", "my list.csv:260: the split 'valid'"),
+        ("a.wav\tde\tm1\ttest\t", "my list.csv:260: the speaker 'm1' is in the test data"),
+    ],
+)
+def test_bad_input_ends_the_run_with_its_file_and_line(project, line, message):
+    write_audio(project.folder / "a.wav", np.zeros(8000))
+    write_own_corpus(project, [line])
+    done = project.snakemake("own")
+    assert done.returncode != 0 and "Traceback" not in done.stderr
+    assert message in "".join(done.stderr.splitlines()[-12:])
+    assert not (project.folder / "exp/own/results.tsv").exists()
+
+
+def test_a_misspelt_setting_is_refused(project):
+    project.configure("systems:\n  ppr:\n    count_oder: 1\n")
+    done = project.snakemake("toy")
+    assert done.returncode != 0 and "Traceback" not in done.stderr
+    assert "config.yaml:3: systems.ppr.count_oder: unknown setting. Did you mean `count_order`?" in done.stderr

@@ -1,0 +1,112 @@
+import numpy as np
+import pytest
+from helpers import read_tsv
+from scipy.sparse import csr_matrix
+from sklearn.metrics import mutual_info_score
+from sklearn.svm import LinearSVC
+
+from phonolid.errors import PhonolidError
+from phonolid.grammars.export import write_probabilities
+from phonolid.grammars.grammar import Grammar
+from phonolid.tokenizers.evidence import Evidence
+from phonolid.tokenizers.talm import Talm, log_weights
+from phonolid.tokenizers.topt import Topt, rank_by_merit
+from phonolid.tokenizers.untrained import RandomSubsets
+from phonolid.vectors.statistics import Statistics
+from phonolid.vectors.svm import Svm
+from phonolid.vectors.weighting import Weighting
+
+
+def statistics(counts, widths):
+    return Statistics.of(csr_matrix(np.array(counts, np.float32)), widths, np.ones(len(counts)))
+
+
+def planted(classes=4, phones=12):
+    """Language k uses phones 2k and 2k + 1 more than the others do."""
+    random = np.random.default_rng(0)
+    labels = np.arange(400) % classes
+    unigrams = random.gamma(30, 1, (400, phones)) * (1 + (np.arange(phones) // 2 == labels[:, None]))
+    bigrams = (unigrams[:, :, None] * unigrams[:, None, :]).reshape(400, -1)
+    counts = statistics(np.hstack([unigrams, bigrams]), [[phones, phones**2]])
+    return Evidence([Grammar.loop("null", range(phones))], counts, labels, "abcd"[:classes])
+
+
+def test_vectors_by_hand():
+    counts = statistics([[1, 3, 2, 0, 0, 2, 5], [0, 0, 0, 0, 0, 0, 0]], [[2, 4], [1]])
+    plain = Weighting(power=1, rarity=0, unit_length=False)
+    np.testing.assert_allclose(
+        plain.apply(counts, plain.fit(counts)).toarray(), [[0.25, 0.75, 0.5, 0, 0, 0.5, 1], [0] * 7]
+    )
+    first = np.array([0.25, 0.75, 0.5, 0, 0, 0.5]) ** 0.25
+    expected = np.append(first / np.linalg.norm(first), 1) / np.sqrt(2)
+    np.testing.assert_allclose(Weighting().apply(counts, Weighting().fit(counts)).toarray()[0], expected, rtol=1e-5)
+    assert counts.counts[0, 1] == 3
+
+
+@pytest.mark.parametrize("classes", [2, 4])
+def test_svms_agree_with_a_primal_solver_and_with_themselves(classes):
+    random = np.random.default_rng(1)
+    labels = (np.arange(200) + 1) % classes
+    vectors = csr_matrix(0.3 * (random.standard_normal((200, 6)) + np.eye(6)[labels]))
+    weights, biases = Svm().fit(vectors, labels)
+    for label in range(classes):
+        expected = LinearSVC(dual=False, tol=1e-8).fit(vectors, labels == label)
+        np.testing.assert_allclose(
+            [*weights[:, label], biases[label]], [*expected.coef_[0], *expected.intercept_], atol=0.05
+        )
+    np.testing.assert_array_equal(Svm().fit(vectors, labels)[0], weights)
+
+
+@pytest.mark.parametrize("ranking", ["margin", "information"])
+def test_topts_find_the_telling_phones(ranking):
+    grammars = Topt(size=2, tokenizers="all", ranking=ranking).fit(planted())
+    assert {g.name: g.phones for g in grammars} == {"a": (0, 1), "b": (2, 3), "c": (4, 5), "d": (6, 7)}
+
+
+def test_mutual_information_agrees_with_scikit_learn():
+    evidence = planted()
+    unigrams = evidence.statistics.counts.toarray()[:, :12]
+    frequencies = unigrams / unigrams.sum(axis=1, keepdims=True)
+    expected = [[mutual_info_score(evidence.labels == k, f > np.median(f)) for f in frequencies.T] for k in range(4)]
+    np.testing.assert_allclose(evidence.mutual_information(), expected, atol=1e-9)
+
+
+def test_conditional_entropy_by_hand():
+    counts = statistics([[9, 1, 0], [9, 0, 1], [9, 4, 0]], [[1], [2]])
+    evidence = Evidence([], counts, np.array([0, 0, 1]), "ab")
+    assert [evidence.conditional_entropy(k) for k in (0, 1)] == pytest.approx([0, np.log(2)])
+
+
+def test_merit_is_measured_again_after_each_choice():
+    subsets = [(0, 1, 2), (0, 1, 3), (4, 5, 6), (4, 5, 0)]
+    # The sums of distances are 12, 12, 14 and 10, so 0 leads. 1 is next by those, but lies close to 0:
+    # against 0 the merits are 2/1.1, 6/2 and 4/1.5, and against 0 and 2 they are 4/1.1 and 3/1.5.
+    assert rank_by_merit(subsets, np.array([1, 1.1, 2, 1.5])) == [0, 2, 1, 3]
+
+
+def test_talm_weights_by_hand():
+    chances = np.exp(log_weights(np.array([[3.0, 4.0], [0.0, 1.0]]))) / 2
+    np.testing.assert_allclose(chances, [[9 / 25, 16 / 25], [0.5, 0.5]])
+
+
+@pytest.mark.parametrize("order", [1, 2])
+def test_talms_favour_the_telling_phones_and_are_readable(order, tmp_path):
+    grammar = Talm(grammar_order=order).fit(planted())[1]
+    assert set(np.argsort(grammar.log_weights[0])[-2:]) == {2, 3}
+    write_probabilities(tmp_path / "g.tsv", grammar, list("abcdefghijk="))
+    table = read_tsv(tmp_path / "g.tsv")
+    assert table[-1]["phone"] == "'="
+    chances = np.array([float(line["probability"]) for line in table]).reshape(-1, 12)
+    np.testing.assert_allclose(chances.sum(axis=1), np.ones(1 if order == 1 else 13), rtol=1e-4)
+
+
+def test_two_languages_give_one_topt():
+    assert len(Topt(size=4, tokenizers="all").fit(planted(classes=2))) == 1
+
+
+def test_random_subsets_are_seeded_and_sized():
+    first, again, other = ([g.phones for g in RandomSubsets(seed=seed).make(40)] for seed in (0, 0, 1))
+    assert first == again != other
+    assert [len(set(phones)) for phones in first] == [20] * 5
+    with pytest.raises(PhonolidError, match="only 12"):
+        RandomSubsets().make(12)
