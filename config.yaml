@@ -1,13 +1,19 @@
 # Every setting is described in docs/configuration.md. Paths are relative to where you run.
 
 corpora:
-  toy: {script: toy, options: {part: languages}}
-  toy-cs: {script: toy, options: {part: phones}}
-  toy-fr: {script: toy, options: {part: words}}
+  toy: {script: toy, options: {part: languages}, shards: 1}
+  toy-cs: {script: toy, options: {part: phones}, shards: 1}
+  toy-fr: {script: toy, options: {part: words}, shards: 1}
 
 recognisers:
   toy-cs: {corpus: toy-cs, gaussians: 4, iterations: 12}
   toy-fr: {corpus: toy-fr, gaussians: 4, iterations: 12, voice: fr}
+
+  # These need no transcripts: they learn from the training speech of the experiment that uses them.
+  encoder: {kind: encoder}
+  asm-32: {kind: asm, units: 32, gaussians: 16}
+  asm-48: {kind: asm, units: 48, seed: 1}
+  asm-64: {kind: asm, units: 64, seed: 2}
 
 # A system that names no recognisers takes those of its experiment.
 systems:
@@ -44,6 +50,12 @@ systems:
     grammars: {kind: talm, grammar_order: 1}
   talm-bigram:
     grammars: {kind: talm, grammar_order: 2}
+
+  # The two presets of `phonolid train`, and their parts.
+  pretrained: {kind: fusion, systems: [embedding, encoder-ppr]}
+  embedding: {kind: embedding}
+  encoder-ppr: {recognisers: encoder}
+  scratch: {recognisers: [asm-32, asm-48, asm-64]}
 
 experiments:
   toy:

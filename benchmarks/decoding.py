@@ -16,21 +16,21 @@ from phonolid.config import load_config
 from phonolid.grammars.export import compile_grammar
 from phonolid.kaldi.monophones import compile_graph
 from phonolid.kaldi.programs import run
-from phonolid.stages.code_digest import RECIPE
 from phonolid.stages.counts import read_bank
-from phonolid.stages.features import read_features
+from phonolid.stages.features import read_features, read_layout
 from phonolid.stages.plan import ExperimentPlan
+from phonolid.stages.workflow import RECIPE, snakemake
 
 
 def build(configfile: Path, experiment: str, system: str) -> tuple[Path, ...]:
     """Have the recipe make the system's first recogniser and bank, and the features of the first test."""
     config = load_config([RECIPE / "config.yaml", configfile])
     plan = ExperimentPlan(config, experiment, {})
-    name = plan.branches(system)[0][0]
-    features = plan.features(plan.experiment.test_corpora[0], "test", config.recognisers[name].frames)
-    outputs = (plan.recogniser(name), plan.bank(name, config.systems[system].bank), features[0])
-    snakemake = [sys.executable, "-m", "snakemake", *map(str, outputs), "--snakefile", str(RECIPE / "Snakefile")]
-    if subprocess.call([*snakemake, "--configfile", str(configfile), "--quiet", "rules", "host"], stdout=sys.stderr):
+    extractor = plan.branches(system)[0].extractors[0]
+    assert extractor.bank
+    features = plan.features(plan.experiment.test_corpora[0], "test", extractor.frames)
+    outputs = (Path(plan.jobs[str(extractor.bank)].inputs()[0]), extractor.bank, features[0])
+    if subprocess.call(snakemake(outputs, "--configfile", configfile, "--quiet", "rules", "host"), stdout=sys.stderr):
         sys.exit(1)
     return outputs
 
@@ -47,7 +47,7 @@ def main() -> None:
     recogniser, bank_folder, features = build(options.configfile, options.experiment, options.system)
     bank = read_bank(bank_folder)
     # This also loads the compiled kernels, which a job does once for hours of speech.
-    seconds = bank.apply(read_features(features)).seconds.sum()
+    seconds = bank.apply(read_features(features), read_layout(features)).seconds.sum()
 
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
@@ -68,7 +68,10 @@ def main() -> None:
             f"{len(bank.recogniser.phones)}; n-grams up to order {bank.settings.count_order}; "
             f"{seconds / 60:.1f} minutes of speech; one core"
         )
-        contenders = {"phonolid": lambda: bank.apply(read_features(features)), f"gmm-latgen-faster {settings}": decode}
+        contenders = {
+            "phonolid": lambda: bank.apply(read_features(features), read_layout(features)),
+            f"gmm-latgen-faster {settings}": decode,
+        }
         side_by_side(contenders, seconds, options.rounds)
 
 

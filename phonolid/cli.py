@@ -1,40 +1,100 @@
-"""The `phonolid` command."""
+"""The `phonolid` command: its arguments, and how it ends."""
 
 import argparse
-import subprocess
+import importlib
+import io
+import logging
+import os
 import sys
 from pathlib import Path
 
 from phonolid.errors import PhonolidError
 
+_DATA = "a manifest, a folder with a subfolder for each language, or a Kaldi data directory"
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise ValueError(text)
+    return int(text)
+
+
+def channel(text: str) -> int:
+    from phonolid.corpus.manifest import parse_channel
+
+    return parse_channel(text)
+
+
+def languages(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",")]
+
+
+def priors(text: str) -> dict[str, float]:
+    return {name.strip(): float(prior) for name, prior in (pair.rsplit("=", 1) for pair in text.split(","))}
+
+
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(prog="phonolid", description="Identify the language spoken in recordings.")
+    commands = top.add_subparsers(required=True, dest="command", metavar="COMMAND")
+
+    listening = argparse.ArgumentParser(add_help=False)
+    listening.add_argument("--channel", type=channel, help="A, B or a number from 0 (default: each that differs)")
+    listening.add_argument("--cores", type=positive, default=_cores(), metavar="N", help="default: all")
+    scoring = argparse.ArgumentParser(add_help=False, parents=[listening])
+    scoring.add_argument("model", type=Path, metavar="MODEL")
+    scoring.add_argument("--json", action="store_true", help="print JSON")
+    scoring.add_argument("--level", choices=["language", "dialect"], help="default: dialect if there is one language")
+
+    validate = commands.add_parser("validate", parents=[listening], help="find the faults in labelled recordings")
+    validate.add_argument("data", type=Path, metavar="DATA", help=_DATA)
+
+    train = commands.add_parser("train", parents=[listening], help="train a model on labelled recordings")
+    train.add_argument("data", type=Path, metavar="DATA", help=_DATA)
+    train.add_argument("--out", type=Path, required=True, metavar="MODEL", help="the folder for the model")
+    train.add_argument(
+        "--preset", choices=["pretrained", "scratch"], default="pretrained", help="scratch downloads no model"
+    )
+    train.add_argument(
+        "--encoder", metavar="NAME", help="a Whisper model's hub name or folder (default: openai/whisper-base)"
+    )
+
+    identify = commands.add_parser("identify", parents=[scoring], help="tell the language of recordings")
+    identify.add_argument("audio", nargs="+", metavar="AUDIO", help="files, or folders of them")
+    identify.add_argument("--top", type=positive, metavar="K", help="languages to list (default: 3, or all in JSON)")
+    identify.add_argument("--languages", type=languages, default=[], metavar="A,B", help="the answer is among these")
+    identify.add_argument("--priors", type=priors, default={}, metavar="A=P,B=Q", help="the others share what is left")
+    identify.add_argument("--min-confidence", type=float, default=0, metavar="P", help="below this, say unknown")
+    identify.add_argument("--max-seconds", type=float, metavar="S", help="listen to the first S seconds of speech")
+    identify.add_argument("--timeline", action="store_true", help="show where the language changes")
+    identify.add_argument("--explain", action="store_true", help="show the n-grams that weighed most")
+
+    evaluate = commands.add_parser("evaluate", parents=[scoring], help="measure a model on labelled recordings")
+    evaluate.add_argument("data", type=Path, metavar="DATA", help=_DATA)
+
+    run = commands.add_parser("run", help="run an experiment of the recipe in the current folder")
+    run.add_argument("experiment", metavar="EXPERIMENT", help="a key under `experiments:`")
+    run.add_argument("options", nargs=argparse.REMAINDER, help="passed on to Snakemake")
+    return top
+
 
 def main() -> int:
-    parser = argparse.ArgumentParser(prog="phonolid", description="Identify the language spoken in recordings.")
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    run = commands.add_parser("run", help="run an experiment of the recipe in the current folder")
-    run.add_argument("experiment", help="a key under `experiments:`")
-    run.add_argument("options", nargs=argparse.REMAINDER, help="passed on to Snakemake")
-    arguments = parser.parse_args()
+    # Cores are shared out by file, and BLAS threads would fight over them. This must precede NumPy's import.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
+    logging.basicConfig(format="warning: %(message)s")
+    arguments = vars(parser().parse_args())
     try:
-        return _run(arguments.experiment, arguments.options)
-    except PhonolidError as error:
+        return importlib.import_module(f"phonolid.commands.{arguments.pop('command')}").main(**arguments)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (PhonolidError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130
-
-
-def _run(experiment: str, options: list[str]) -> int:
-    from tabulate import tabulate
-
-    from phonolid.stages.code_digest import RECIPE
-    from phonolid.storage import read_text
-
-    snakemake = [sys.executable, "-m", "snakemake", experiment, "--snakefile", str(RECIPE / "Snakefile")]
-    status = subprocess.call([*snakemake, "--quiet", "host", "reason", *options])
-    results = Path("exp", experiment, "results.tsv")
-    if not status and results.exists() and not {"-n", "--dry-run"} & set(options):
-        header, *rows = (line.split("\t") for line in read_text(results).splitlines())
-        print(tabulate(rows, header, floatfmt=".2f"))
-        print(f"\nThese results are in {results}, and each system's model is in {results.parent}/SYSTEM/model.")
-    return status

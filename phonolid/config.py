@@ -3,19 +3,24 @@
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from string import Template
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import Field, StringConstraints, ValidationError, model_validator
+from pydantic import Field, NonNegativeInt, StringConstraints, ValidationError, model_validator
 
+from phonolid.audio.encoder import EncoderSettings
+from phonolid.audio.sources import EncoderByDefault
 from phonolid.backends import BackendSettings, Logistic
 from phonolid.config_files import Layers, Location, suggestion
 from phonolid.corpus.cutting import Cutting
 from phonolid.errors import PhonolidError, raise_faults
 from phonolid.evaluation.decisions import Level
-from phonolid.recognisers.gmm_training import GmmTraining
-from phonolid.records import Record, one_or_more
+from phonolid.recognisers.kinds import RecogniserSettings
+from phonolid.records import Record, default_kind, one_or_more
+from phonolid.systems.embedding import EmbeddingSettings
 from phonolid.systems.vsm import VsmSettings
 from phonolid.tokenizers.bank import BankSettings
+
+R = TypeVar("R", bound=Record)
 
 # Names become folders and Snakemake targets.
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,59}$")]
@@ -23,6 +28,7 @@ Names = Annotated[tuple[str, ...], one_or_more]
 
 STEPS = (
     "corpus",
+    "source",
     "segments",
     "features",
     "kaldi_data",
@@ -40,10 +46,15 @@ _RESERVED = {*STEPS, "shared", "log", "help"}
 
 
 class Corpus(Record):
-    manifest: str | None = Field(default=None, description="Its path. `$NAME` stands for an entry of `folders`.")
+    manifest: str | None = Field(
+        default=None, description="A manifest, a folder of languages or a Kaldi data directory."
+    )
     script: str | None = Field(default=None, description="Or what writes one: a name in `local/`, or a Python file.")
     options: dict[Name, str] = Field(default={}, description="Passed to the script as `--NAME=VALUE`.")
-    shards: int = Field(default=1, ge=1, le=1000, description="Jobs that share its features and counts.")
+    channel: NonNegativeInt | None = Field(
+        default=None, description="For rows that name none. Default: all that differ."
+    )
+    shards: int = Field(default=2, ge=1, le=1000, description="Jobs that share its features and counts.")
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
@@ -52,18 +63,39 @@ class Corpus(Record):
         return self
 
 
-class VsmSystem(VsmSettings, BankSettings):
-    kind: Literal["vsm"] = "vsm"
-    recognisers: Names = Field(default=(), description="Default: the experiment's.")
+class System(Record):
     backend: BackendSettings = Field(default=Logistic(), description="The back end.")
+
+    def _part(self, part: type[R]) -> R:
+        return part(**{name: getattr(self, name) for name in part.model_fields})
+
+
+class VsmSystem(System, VsmSettings, BankSettings):
+    recognisers: Names = Field(default=(), description="Default: the experiment's.")
 
     @property
     def bank(self) -> BankSettings:
-        return BankSettings(**{name: getattr(self, name) for name in BankSettings.model_fields})
+        return self._part(BankSettings)
 
     @property
     def classifier(self) -> VsmSettings:
-        return VsmSettings(**{name: getattr(self, name) for name in VsmSettings.model_fields})
+        return self._part(VsmSettings)
+
+
+class EmbeddingSystem(System, EmbeddingSettings):
+    frames: EncoderByDefault = Field(default=EncoderSettings(), description="The frame source.")
+
+    @property
+    def classifier(self) -> EmbeddingSettings:
+        return self._part(EmbeddingSettings)
+
+
+class Fusion(System):
+    kind: Literal["fusion"] = "fusion"
+    systems: Names = Field(min_length=1, description="Their classifiers' scores go into one back end.")
+
+
+SystemSettings = Annotated[VsmSystem | EmbeddingSystem | Fusion, Field(discriminator="kind"), default_kind("vsm")]
 
 
 class Experiment(Record):
@@ -84,8 +116,8 @@ class Experiment(Record):
 class Config(Record):
     folders: dict[Name, str] = Field(default={}, description="Where corpora lie on this machine.")
     corpora: dict[Name, Corpus] = {}
-    recognisers: dict[Name, GmmTraining] = {}
-    systems: dict[Name, VsmSystem] = {}
+    recognisers: dict[Name, RecogniserSettings] = {}
+    systems: dict[Name, SystemSettings] = {}
     experiments: dict[Name, Experiment] = {}
 
     def expand(self, text: str) -> str:
@@ -104,15 +136,29 @@ class Config(Record):
         for name, experiment in self.experiments.items():
             if name in _RESERVED:
                 yield ("experiments", name), "this name is taken by the recipe itself"
-            for system in experiment.systems:
-                if system in self.systems and not (self.systems[system].recognisers or experiment.recognisers):
-                    yield ("experiments", name), f"needs `recognisers` for the system `{system}`"
+            for used in self._with_members(experiment.systems):
+                system = self.systems.get(used)
+                if isinstance(system, VsmSystem) and not (system.recognisers or experiment.recognisers):
+                    yield ("experiments", name), f"needs `recognisers` for the system `{used}`"
+        for name, system in self.systems.items():
+            if isinstance(system, Fusion) and name in self._with_members(system.systems):
+                yield ("systems", name, "systems"), "a fusion cannot hold itself"
+
+    def _with_members(self, names: Sequence[str]) -> list[str]:
+        found = list(names)
+        for name in found:
+            if isinstance(system := self.systems.get(name), Fusion):
+                found += [member for member in system.systems if member not in found]
+        return found
 
     def _references(self) -> Iterator[tuple[Location, Sequence[str], str]]:
         for name, recogniser in self.recognisers.items():
-            yield ("recognisers", name, "corpus"), [recogniser.corpus], "corpora"
+            yield ("recognisers", name, "corpus"), [recogniser.corpus] if recogniser.corpus else [], "corpora"
         for name, system in self.systems.items():
-            yield ("systems", name, "recognisers"), system.recognisers, "recognisers"
+            if isinstance(system, VsmSystem):
+                yield ("systems", name, "recognisers"), system.recognisers, "recognisers"
+            if isinstance(system, Fusion):
+                yield ("systems", name, "systems"), system.systems, "systems"
         for name, experiment in self.experiments.items():
             yield ("experiments", name, "train"), experiment.train, "corpora"
             for test in experiment.tests:

@@ -1,50 +1,51 @@
 """A model: a system's fitted parts, in a folder that needs nothing else."""
 
-from collections.abc import Sequence
+import os
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
-import numpy as np
+from numpy.typing import ArrayLike
+from pydantic import ValidationError
 
 from phonolid import storage
-from phonolid.audio.sound import Sound
-from phonolid.backends import Backend
-from phonolid.records import Floats, Record
-from phonolid.systems.vsm import Vsm
-from phonolid.tokenizers.bank import Bank
-from phonolid.vectors.statistics import Statistics
+from phonolid.answers.answer import Answer
+from phonolid.answers.listener import Listener, Options
+from phonolid.audio.decoders import Samples
+from phonolid.audio.recording import Recording
+from phonolid.errors import PhonolidError
+from phonolid.pipeline import Pipeline
 
 
-class Branch(Record):
-    """A classifier, and the extractors whose statistics it reads side by side."""
+class Model(Pipeline):
+    """`held_out_accuracy` is that of the cross-validation or the `dev` rows, from 0 to 1."""
 
-    extractors: tuple[Bank, ...]
-    classifier: Vsm
-
-
-class Model(Record):
-    classes: tuple[str, ...]
-    branches: tuple[Branch, ...]
-    backend: Backend
+    held_out_accuracy: float
 
     @classmethod
-    def load(cls, folder: str | Path) -> Self:
+    def load(cls, folder: str | os.PathLike[str]) -> Self:
         return storage.load(cls, Path(folder), "model")
 
     def save(self, folder: Path) -> None:
         storage.save(self, folder, "model")
 
-    def extract(self, sounds: Sequence[Sound]) -> list[Statistics]:
-        """Each branch's statistics. Each frame source runs once."""
-        sources = {bank.recogniser.frames for branch in self.branches for bank in branch.extractors}
-        frames = {source: [source.frames(sound) for sound in sounds] for source in sources}
-        return [
-            Statistics.side_by_side([bank.apply(frames[bank.recogniser.frames]) for bank in branch.extractors])
-            for branch in self.branches
-        ]
+    def identify(
+        self, audio: str | os.PathLike[str] | ArrayLike, rate: int | None = None, **options: Any
+    ) -> list[Answer]:
+        """An answer for each channel of a file, or of samples at `rate`.
 
-    def log_likelihoods(self, statistics: Sequence[Statistics]) -> Floats:
-        """`[segment, class]`, from each branch's statistics. With no speech, all classes are equally likely."""
-        scores = [branch.classifier.apply(own) for branch, own in zip(self.branches, statistics, strict=True)]
-        seconds = statistics[0].seconds
-        return np.where(seconds[:, None] > 0, self.backend.apply(np.hstack(scores), seconds), 0.0)
+        The options are those of `phonolid identify`: `languages`, `priors`, `min_confidence`, `max_seconds`,
+        `level`, `channel`, `top`, `timeline` and `explain`. Bad audio and bad options raise PhonolidError.
+        """
+        listener = self.listener(**options)
+        if isinstance(audio, str | os.PathLike):
+            with Recording(Path(audio)) as recording:
+                return listener.answers(recording, os.fspath(audio))
+        if rate is None:
+            raise PhonolidError("Samples need their rate: identify(samples, 16000)")
+        return listener.answers(Recording(Samples(audio, rate)), None)
+
+    def listener(self, **options: Any) -> Listener:
+        try:
+            return Listener(self, Options(**options))
+        except ValidationError as error:
+            raise PhonolidError("\n".join(f"{fault['loc'][0]}: {fault['msg']}" for fault in error.errors())) from None

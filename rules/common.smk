@@ -8,6 +8,7 @@ from phonolid.config import load_config
 from phonolid.errors import PhonolidError
 from phonolid.stages.code_digest import step_digest
 from phonolid.stages.plan import OUTPUTS, Plan
+from phonolid.stages.workflow import failures
 
 
 def or_exit(function, *arguments):
@@ -54,10 +55,8 @@ STARTED = time.time()
 
 onerror:
     # Snakemake's own report of a failed job is long, and would be the last thing on the screen.
-    for path in sorted(Path("exp/log").rglob("*.log")):
-        if path.stat().st_mtime >= STARTED:
-            _, failed, message = path.read_text(errors="replace").partition("\nerror: ")
-            print(failed + message, end="", file=sys.stderr)
+    for message in failures(Path(), STARTED):
+        print(f"\nerror: {message}", file=sys.stderr)
 
 
 wildcard_constraints:

@@ -49,6 +49,18 @@ rule overlap:
     shell: RUN
 
 
+rule source:
+    input: inputs("source")
+    output: directory(OUTPUTS["source"])
+    params: **params("source")
+    log: "exp/log/source/{name}.log"
+    threads: 1
+    resources: mem_mb=4000
+    priority: 3
+    message: "{rule}: {output}"
+    shell: RUN
+
+
 rule features:
     input: inputs("features")
     output: directory(OUTPUTS["features"])

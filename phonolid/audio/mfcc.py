@@ -1,13 +1,14 @@
 """Kaldi's MFCCs with their first and second differences, on the speech of a segment."""
 
-from typing import Literal
+from typing import ClassVar, Literal, Self
 
 import kaldi_native_fbank as knf
 import numpy as np
 from pydantic import Field
 
-from phonolid.audio.sound import Sound
-from phonolid.audio.speech import EnergyDetector
+from phonolid.audio.layout import Layout
+from phonolid.audio.sound import FRAMES_PER_SECOND, Sound
+from phonolid.audio.speech import Detector, LearnedDetector
 from phonolid.records import Floats, Record
 
 _CEPSTRA = 13
@@ -18,12 +19,17 @@ class Mfcc(Record):
     sample_rate: int = Field(default=8000, ge=4000, le=48000, multiple_of=200, description="In Hz.")
     low_hz: float = Field(default=120.0, ge=0, le=1000, description="Where the mel filters begin.")
     normalise: Literal["mean-variance", "mean"] = Field(default="mean-variance", description="Over each segment.")
-    speech: EnergyDetector = EnergyDetector()
+    speech: Detector = Field(default=LearnedDetector(), description="Other frames are dropped.")
+
+    layout: ClassVar[Layout] = Layout(width=3 * _CEPSTRA, rate=FRAMES_PER_SECOND)
+
+    def prepare(self) -> Self:
+        return self
 
     def frames(self, sound: Sound) -> Floats:
-        speech = self.speech.detect(sound)
+        speech = sound.speech(self.speech)
         if not speech.any():
-            return np.zeros((0, 3 * _CEPSTRA), np.float32)
+            return self.layout.no_frames()
         frames = self.all_frames(sound)[: len(speech)]
         frames = frames[speech[: len(frames)]]
         frames -= frames.mean(axis=0)

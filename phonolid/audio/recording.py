@@ -7,16 +7,18 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
-import soundfile
 
+from phonolid.audio.decoders import Samples, open_file
 from phonolid.audio.sound import Sound
+from phonolid.audio.speech import LearnedDetector
 from phonolid.errors import PhonolidError
 from phonolid.records import Floats
 
 # No more than this is held in memory at once, however long the recording.
 PIECE_SECONDS = 300.0
 
-_SILENT_POWER_RATIO = 1e-4
+_LOWEST_RATE, _HIGHEST_RATE = 2000, 768_000
+_SILENT_POWER_RATIO = 1e-6
 _COPY_CORRELATION = 0.8
 
 
@@ -26,56 +28,67 @@ def pieces(start: float, end: float) -> list[tuple[float, float]]:
 
 
 class Recording:
-    """An open audio file. Reading within the last stretch read decodes nothing again."""
+    """Open audio. Reading within the last stretch read decodes nothing again."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        if not path.is_file():
-            raise PhonolidError(f"{path}: no such file")
+    def __init__(self, source: Path | Samples) -> None:
+        self.name = str(source) if isinstance(source, Path) else "the samples"
         with self._decoding():
-            self._file = soundfile.SoundFile(path)
-        self.rate: int = self._file.samplerate
-        self.channels: int = self._file.channels
-        self.seconds: float = self._file.frames / self.rate
-        self.is_kaldi_wav = (self._file.format, self._file.subtype, self.channels) == ("WAV", "PCM_16", 1)
+            self.decoder = open_file(source) if isinstance(source, Path) else source
+        self.rate, self.channels = self.decoder.rate, self.decoder.channels
+        if not _LOWEST_RATE <= self.rate <= _HIGHEST_RATE:
+            raise PhonolidError(
+                f"{self.name}: {self.rate} Hz is not a sample rate from {_LOWEST_RATE} to {_HIGHEST_RATE}"
+            )
+        self.seconds = self.decoder.length / self.rate
         self._held = range(0)
-        self._samples = np.zeros((0, self.channels), np.float32)
+        self._samples: Floats = np.zeros((0, self.channels), np.float32)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._file.close()
+        self.decoder.close()
 
     def sound(self, channel: int, start: float, end: float) -> Sound:
         return Sound(self._read(start, end)[:, channel], self.rate)
 
-    def distinct_channels(self, start: float, end: float) -> list[int]:
-        if self.channels == 1:
-            return [0]
-        return distinct_channels(self._read(*piece) for piece in pieces(start, end))
+    def choose_channels(self, wanted: int | None, start: float, end: float) -> list[int]:
+        """The one asked for, or else each that has speech of its own. There is always at least one."""
+        if wanted is not None and wanted >= self.channels:
+            raise PhonolidError(f"{self.name} has no channel {wanted}: it has {self.channels}, counted from 0")
+        if wanted is not None or self.channels == 1:
+            return [wanted or 0]
+        distinct = _distinct_channels(self._read(*piece) for piece in pieces(start, end))
+        if len(distinct) == 1:
+            return distinct
+        spoken = [
+            channel
+            for channel in distinct
+            if any(self.sound(channel, *piece).speech(LearnedDetector()).any() for piece in pieces(start, end))
+        ]
+        return spoken or distinct[:1]
 
     def _read(self, start: float, end: float) -> Floats:
         first, last = round(start * self.rate), round(end * self.rate)
         if first < self._held.start or last > self._held.stop:
             with self._decoding():
-                if first != self._file.tell():
-                    self._file.seek(first)
-                self._samples = self._file.read(last - first, "float32", always_2d=True)
+                self._samples = self.decoder.read(first, last)
             self._held = range(first, last)
             if not np.isfinite(self._samples).all():
-                raise PhonolidError(f"{self.path}: some samples are NaN or infinite")
+                raise PhonolidError(f"{self.name}: some samples are NaN or infinite")
         return self._samples[first - self._held.start : last - self._held.start]
 
     @contextmanager
     def _decoding(self) -> Iterator[None]:
         try:
             yield
-        except soundfile.LibsndfileError as error:
-            raise PhonolidError(f"{self.path}: cannot be read as audio: {error.error_string}") from None
+        except FileNotFoundError:
+            raise PhonolidError(f"{self.name}: no such file") from None
+        except (OSError, ValueError) as error:
+            raise PhonolidError(f"{self.name}: cannot be read as audio: {getattr(error, 'strerror', error)}") from None
 
 
-def distinct_channels(blocks: Iterable[Floats]) -> list[int]:
+def _distinct_channels(blocks: Iterable[Floats]) -> list[int]:
     """The channels that are neither silent nor a copy, scaled or inverted, of an earlier one."""
     centred = (block - block.mean(axis=0) if len(block) else block for block in blocks)
     products: Floats = np.array([block.T @ block for block in centred], np.float64).sum(axis=0)

@@ -1,20 +1,29 @@
 """One channel of audio in memory."""
 
 from dataclasses import dataclass, field
+from typing import Protocol, Self
 
 import numpy as np
 import soxr
 
-from phonolid.records import Floats
+from phonolid.records import Floats, Mask
+
+# Speech is marked in steps of 10 ms.
+FRAMES_PER_SECOND = 100
+
+
+class Detects(Protocol):
+    def detect(self, sound: "Sound") -> Mask: ...
 
 
 @dataclass(frozen=True)
 class Sound:
-    """Float32 samples, with full scale at 1."""
+    """Float32 samples, with full scale at 1. It is resampled and searched for speech once for all who ask."""
 
     samples: Floats
     rate: int
     _resampled: dict[int, Floats] = field(default_factory=dict, repr=False, compare=False)
+    _speech: dict[Detects, Mask] = field(default_factory=dict, repr=False, compare=False)
 
     @property
     def seconds(self) -> float:
@@ -25,3 +34,15 @@ class Sound:
             samples = np.ascontiguousarray(self.samples, np.float32)
             self._resampled[rate] = samples if rate == self.rate else soxr.resample(samples, self.rate, rate)
         return self._resampled[rate]
+
+    def speech(self, detector: Detects) -> Mask:
+        if detector not in self._speech:
+            self._speech[detector] = detector.detect(self)
+        return self._speech[detector]
+
+    def cut(self, first: int, end: int) -> Self:
+        """The frames from `first` to before `end`, with the speech that was found in them."""
+        samples = self.samples[first * self.rate // FRAMES_PER_SECOND : end * self.rate // FRAMES_PER_SECOND]
+        return type(self)(
+            samples, self.rate, {}, {detector: flags[first:end] for detector, flags in self._speech.items()}
+        )

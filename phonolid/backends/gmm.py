@@ -10,7 +10,7 @@ from pydantic import Field, PositiveInt
 from scipy.special import log_softmax, logsumexp
 
 from phonolid.backends.held_out import HeldOut
-from phonolid.backends.logistic import Calibration, calibrate
+from phonolid.backends.logistic import Average, Calibration, calibrate
 from phonolid.corpus.folds import assign_folds
 from phonolid.records import Array, Floats, Ints, Record
 
@@ -47,9 +47,14 @@ class GmmBackend(Record):
     kind: Literal["gmm"] = "gmm"
     pairs: Pairs
     calibration: Calibration
+    nearest_linear: Calibration
 
     def apply(self, scores: Floats, seconds: Floats) -> Floats:
         return self.calibration.apply(_ratios(self.pairs, scores), seconds)
+
+    def classifier_scales(self, seconds: Floats) -> Floats:
+        """GMMs have none, so explanations use those of the average."""
+        return self.nearest_linear.classifier_scales(seconds)
 
 
 class GmmPairs(Record):
@@ -74,7 +79,9 @@ class GmmPairs(Record):
             if size > 1 and cost > min(trial[0] for trial in trials):
                 break
         _, size, calibration = min(trials, key=lambda trial: trial[0])
-        return GmmBackend(pairs=_fit_pairs(held_out, size), calibration=calibration)
+        return GmmBackend(
+            pairs=_fit_pairs(held_out, size), calibration=calibration, nearest_linear=Average().fit(held_out)
+        )
 
     def _sizes(self, held_out: HeldOut) -> Iterator[int]:
         yield _SHARED

@@ -27,8 +27,12 @@ class Calibration(Record):
     seconds: tuple[float, float]
 
     def apply(self, scores: Floats, seconds: Floats) -> Floats:
-        basis = _duration_basis(seconds, self.seconds)
-        return np.einsum("nk,nkc->nc", basis @ self.scales, scores) + basis @ self.offsets
+        offsets = duration_basis(seconds, self.seconds) @ self.offsets
+        return np.einsum("nk,nkc->nc", self.classifier_scales(seconds), scores) + offsets
+
+    def classifier_scales(self, seconds: Floats) -> Floats:
+        """`[segment, classifier]`: what a unit of score adds to a log-likelihood."""
+        return duration_basis(seconds, self.seconds) @ self.scales
 
 
 class Logistic(Record):
@@ -51,7 +55,7 @@ class Average(Record):
         return fitted.model_copy(update={"scales": np.repeat(fitted.scales / classifiers, classifiers, axis=1)})
 
 
-def _duration_basis(seconds: Floats, span: tuple[float, float]) -> Floats:
+def duration_basis(seconds: Floats, span: tuple[float, float]) -> Floats:
     logs = np.log(np.clip(seconds, *span)) - np.log(span).mean()
     return np.column_stack([np.ones(len(seconds)), logs])
 
@@ -61,7 +65,7 @@ def calibrate(held_out: HeldOut) -> Calibration:
 
     _, classifiers, classes = held_out.scores.shape
     shortest, longest = np.percentile(np.maximum(held_out.seconds, 0.01), [1, 99])
-    basis = _duration_basis(held_out.seconds, (shortest, longest))
+    basis = duration_basis(held_out.seconds, (shortest, longest))
     centred = held_out.scores - held_out.scores.mean(axis=2, keepdims=True, dtype=np.float64)
     means = np.tensordot(held_out.weights(), centred, 1)
     centred -= means

@@ -4,8 +4,6 @@ import itertools
 import logging
 import math
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from typing import Annotated
 
 import numpy as np
@@ -13,9 +11,10 @@ from pydantic import Field
 
 from phonolid.audio.effects import Effect, seeded
 from phonolid.audio.recording import Recording, pieces
-from phonolid.audio.speech import FRAMES_PER_SECOND, EnergyDetector
+from phonolid.audio.sound import FRAMES_PER_SECOND
+from phonolid.audio.speech import Detector, LearnedDetector
 from phonolid.corpus.manifest import Row
-from phonolid.corpus.segments import Segment, blaming
+from phonolid.corpus.segments import Segment, for_each_row
 from phonolid.errors import PhonolidError, raise_faults
 from phonolid.records import Ints, Record, one_or_more
 
@@ -36,7 +35,7 @@ class Cutting(Record):
         default=(1.0, 3.0, 10.0), description="Seconds of speech in the short cuts taken from each chunk."
     )
     copies: Annotated[tuple[Effect, ...], one_or_more] = Field(default=(), description="Altered copies of each chunk.")
-    speech: EnergyDetector = EnergyDetector()
+    speech: Detector = Field(default=LearnedDetector(), description="Finds the speech that is shared out.")
 
     def cut(self, whole: Segment, recording: Recording) -> Iterator[Segment]:
         numbers = itertools.count(1)
@@ -68,35 +67,19 @@ class Cutting(Record):
 
 def make_segments(rows: Sequence[Row], cutting: Cutting | None, threads: int = 1) -> list[Segment]:
     """With no `cutting` every row is kept, in pieces if it is very long. With one, only speech is."""
-    faults: list[str] = []
-
-    def of_one_file(same_file: list[Row]) -> list[Segment]:
-        segments: list[Segment] = []
-        try:
-            with blaming(same_file[0]):
-                recording = Recording(Path(same_file[0].path))
-        except PhonolidError as error:
-            faults.append(str(error))
-            return segments
-        with recording:
-            for row in same_file:
-                try:
-                    with blaming(row):
-                        segments += _segments_of(row, recording, cutting)
-                except PhonolidError as error:
-                    faults.append(str(error))
-        return segments
-
-    files = (list(same) for _, same in itertools.groupby(rows, lambda row: row.path))
-    with ThreadPoolExecutor(threads) as pool:
-        segments = list(itertools.chain.from_iterable(pool.map(of_one_file, files)))
+    segments, faults = [], []
+    for _, outcome in for_each_row(rows, lambda row, recording: _segments_of(row, recording, cutting), threads):
+        if isinstance(outcome, PhonolidError):
+            faults.append(str(outcome))
+        else:
+            segments += outcome
     raise_faults(faults)
     return segments
 
 
 def _segments_of(row: Row, recording: Recording, cutting: Cutting | None) -> list[Segment]:
     segments: list[Segment] = []
-    for whole in _channels(row, recording):
+    for whole in channels_of(row, recording):
         if cutting:
             segments += cutting.cut(whole, recording)
         else:
@@ -106,18 +89,14 @@ def _segments_of(row: Row, recording: Recording, cutting: Cutting | None) -> lis
     return segments
 
 
-def _channels(row: Row, recording: Recording) -> list[Segment]:
-    length = f"{recording.path} lasts {recording.seconds:.2f} s"
+def channels_of(row: Row, recording: Recording) -> list[Segment]:
+    length = f"{recording.name} lasts {recording.seconds:.2f} s"
     if row.start and row.start >= recording.seconds:
         raise PhonolidError(f"starts at {row.start:g} s, but {length}")
     if (row.end or 0) > recording.seconds + _MOST_OVERSHOOT_SECONDS:
         raise PhonolidError(f"ends at {row.end:g} s, but {length}")
-    if (row.channel or 0) >= recording.channels:
-        raise PhonolidError(
-            f"asks for channel {row.channel}, counted from 0, but {recording.path} has only {recording.channels}"
-        )
     end = min(row.end or math.inf, recording.seconds)
-    channels = recording.distinct_channels(row.start, end) if row.channel is None else [row.channel]
+    channels = recording.choose_channels(row.channel, row.start, end)
     names = [row.id] if len(channels) == 1 else [f"{row.id}-c{channel}" for channel in channels]
     return [
         Segment.model_validate(dict(row) | {"id": name, "parent": name, "channel": channel, "end": end})

@@ -32,7 +32,7 @@ def find_groups(rows: Sequence[Row]) -> Ints:
     return connected_components(graph, directed=False)[1]
 
 
-def refuse_overlap(fitted: Sequence[Row], held_out: Sequence[Row], purpose: str) -> None:
+def overlaps(fitted: Sequence[Row], held_out: Sequence[Row], purpose: str) -> list[str]:
     seen = {source: row for row, sources in zip(fitted, _sources(fitted), strict=True) for source in sources}
     faults = []
     for row, sources in zip(held_out, _sources(held_out), strict=True):
@@ -42,7 +42,11 @@ def refuse_overlap(fitted: Sequence[Row], held_out: Sequence[Row], purpose: str)
             faults.append(
                 f"{row.origin}: the {what} {name!r} is in the {purpose} data, and is trained on at {other.origin}"
             )
-    if faults:
+    return faults
+
+
+def refuse_overlap(fitted: Sequence[Row], held_out: Sequence[Row], purpose: str) -> None:
+    if faults := overlaps(fitted, held_out, purpose):
         raise_faults(["Results would flatter. Keep each speaker, call and recording on one side only:", *faults])
 
 

@@ -5,9 +5,11 @@ import shlex
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
-from phonolid.audio.recording import Recording
+import soundfile
+
 from phonolid.corpus.segments import Segment
 from phonolid.storage import digest, write_lines
 
@@ -58,7 +60,9 @@ def write_data_directory(folder: Path, segments: Sequence[Segment], rate: int, f
 
 def _wav_source(segment: Segment, rate: int) -> str:
     path = Path(segment.path).absolute()
-    with Recording(path) as recording:
-        if recording.is_kaldi_wav and recording.rate == rate and re.fullmatch(r"[\w./-]+", str(path)):
+    with suppress(soundfile.LibsndfileError):
+        info = soundfile.info(path)
+        as_kaldi_wants = (info.format, info.subtype, info.channels, info.samplerate) == ("WAV", "PCM_16", 1, rate)
+        if as_kaldi_wants and re.fullmatch(r"[\w./-]+", str(path)):
             return str(path)
     return shlex.join([sys.executable, "-m", "phonolid.audio.pipe", str(rate), str(segment.channel), str(path)]) + " |"

@@ -4,13 +4,14 @@ import difflib
 import math
 import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
-from phonolid.corpus.labels import one_spelling
 from phonolid.corpus.table import Table, read_table
 from phonolid.errors import PhonolidError, raise_faults
 from phonolid.records import Record
+from phonolid.storage import write_lines
 
 Split = Literal["train", "dev", "test"]
 
@@ -54,11 +55,15 @@ def read_manifest(path: Path) -> list[Row]:
     raise_faults(faults + _repeats(rows))
     if not rows:
         raise PhonolidError(f"{path}:{table.header_line}: no rows follow the header")
-    spelling = one_spelling(row.language for row in rows)
-    return [
-        row if spelling[row.language] == row.language else row.model_copy(update={"language": spelling[row.language]})
-        for row in rows
-    ]
+    return rows
+
+
+def write_manifest(path: Path, rows: Sequence[Row]) -> None:
+    """With absolute paths and a split in every row, and without transcripts."""
+    columns = ("id", "path", "language", "split", "speaker", "call", "channel", "start", "end")
+    tables = (dict(row) | {"path": Path(row.path).absolute(), "split": row.split or "train"} for row in rows)
+    lines = ("\t".join("" if table[name] is None else str(table[name]) for name in columns) for table in tables)
+    write_lines(path, ["\t".join(columns), *lines])
 
 
 def _check_header(path: Path, table: Table) -> None:
@@ -93,7 +98,7 @@ def _parse(path: Path, line: int, cells: list[str], table: Table) -> Row:
     start, end = start or 0.0, None if end == -1 else end
     if start < 0 or (end is not None and end <= start):
         raise ValueError("the start must be 0 or more, and before the end")
-    channel = _channel(given.get("channel"))
+    channel = parse_channel(given["channel"]) if "channel" in given else None
     suffix = ("" if channel is None else f"-c{channel}") + (f"-{start:.3f}-{end or -1:.3f}" if start or end else "")
     return Row(
         origin=f"{path}:{line}",
@@ -120,9 +125,9 @@ def _seconds(name: str, cell: str | None, separator: str) -> float | None:
     return float(number)
 
 
-def _channel(cell: str | None) -> int | None:
-    if cell is None or cell.lower() in _CHANNELS:
-        return _CHANNELS.get((cell or "").lower())
+def parse_channel(cell: str) -> int:
+    if cell.lower() in _CHANNELS:
+        return _CHANNELS[cell.lower()]
     if not (number := re.fullmatch(r"(\d+)([.,]0*)?", cell)):
         raise ValueError(f"the channel {cell!r} is not A, B or a number counted from 0")
     return int(number[1])

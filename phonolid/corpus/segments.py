@@ -1,10 +1,10 @@
 """Segments: stretches of one channel, short enough to hold in memory."""
 
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeVar
 
 import numpy as np
 
@@ -13,7 +13,10 @@ from phonolid.audio.recording import Recording
 from phonolid.audio.sound import Sound
 from phonolid.corpus.manifest import Row
 from phonolid.errors import PhonolidError
+from phonolid.parallel import in_order
 from phonolid.storage import read_text, write_lines
+
+T = TypeVar("T")
 
 _FILE = "segments.jsonl"
 
@@ -45,19 +48,45 @@ def shard(segments: Sequence[Segment], number: int, shards: int) -> list[Segment
     return list(itertools.compress(segments, (chunk_starts * shards // lengths.sum()) == number))
 
 
-@contextmanager
-def blaming(row: Row) -> Iterator[None]:
-    """Name the manifest line in errors about its audio."""
-    try:
-        yield
-    except PhonolidError as error:
-        raise PhonolidError(f"{row.origin}: {error}") from None
+def by_parent(segments: Iterable[Segment]) -> list[list[Segment]]:
+    """The pieces of each channel of each row."""
+    return [list(own) for _, own in itertools.groupby(segments, lambda segment: (segment.origin, segment.channel))]
+
+
+def _blamed(row: Row, error: PhonolidError) -> PhonolidError:
+    """A row of a folder has its path for its origin, which need not be said twice."""
+    return PhonolidError(f"{row.origin}: {str(error).removeprefix(f'{row.origin}: ')}")
+
+
+def for_each_row(
+    rows: Iterable[Row], work: Callable[[Row, Recording], T], threads: int
+) -> Iterator[tuple[Row, T | PhonolidError]]:
+    """Each row with the outcome of `work`, or with its fault. Neighbouring rows of one file open it once."""
+
+    def of_one_file(same_file: list[Row]) -> list[tuple[Row, T | PhonolidError]]:
+        outcomes: list[tuple[Row, T | PhonolidError]] = []
+        with ExitStack() as opened:
+            recording = None
+            for row in same_file:
+                try:
+                    recording = recording or opened.enter_context(Recording(Path(row.path)))
+                    outcomes.append((row, work(row, recording)))
+                except PhonolidError as error:
+                    outcomes.append((row, _blamed(row, error)))
+        return outcomes
+
+    files = (list(same) for _, same in itertools.groupby(rows, lambda row: row.path))
+    return itertools.chain.from_iterable(in_order(of_one_file, files, threads))
 
 
 def sounds(segments: Iterable[Segment]) -> Iterator[Sound]:
     for path, of_path in itertools.groupby(segments, lambda segment: segment.path):
         same_file = list(of_path)
-        with blaming(same_file[0]), Recording(Path(path)) as recording:
-            for segment in same_file:
-                sound = recording.sound(segment.channel, segment.start, segment.end)
-                yield apply_effect(sound, segment.effect, seeded(segment.id)) if segment.effect else sound
+        segment = same_file[0]
+        try:
+            with Recording(Path(path)) as recording:
+                for segment in same_file:
+                    sound = recording.sound(segment.channel, segment.start, segment.end)
+                    yield apply_effect(sound, segment.effect, seeded(segment.id)) if segment.effect else sound
+        except PhonolidError as error:
+            raise _blamed(segment, error) from None

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 from typing import Literal
 
 import numpy as np
-from numba import njit
 from pydantic import Field, PositiveFloat
 
 from phonolid.counting.search import Search, state_columns
 from phonolid.grammars.grammar import Grammar
 from phonolid.kaldi.monophones import STATES
+from phonolid.kernels import kernel
 from phonolid.records import Floats, Ints, Record
 
 
@@ -48,7 +48,7 @@ def _ngram_counts(phones: Ints, size: int, order: int) -> Floats:
     return np.bincount(codes, minlength=size**order).astype(np.float32)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _viterbi(scores: Floats, columns: Ints, scale: float, stay: Floats, move: Floats, entry: Floats) -> Ints:
     frames, size = len(scores), columns.shape[1]
     best = np.full((3, size), -np.inf)

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Literal
 
 import numpy as np
-from numba import njit
 from pydantic import Field, PositiveFloat
 
 from phonolid.counting.search import Search
@@ -17,6 +16,7 @@ from phonolid.kaldi.archives import matrix_entry
 from phonolid.kaldi.lattices import Lattice, read_lattices
 from phonolid.kaldi.monophones import STATES, compile_graph, write_flat_model
 from phonolid.kaldi.programs import run
+from phonolid.kernels import kernel
 from phonolid.records import Floats, Ints, Record
 
 # Enough to hide the start of a process, and few enough to hold the lattices in memory.
@@ -81,7 +81,7 @@ def expected_counts(lattice: Lattice, grammar: Grammar, order: int) -> Sequence[
     )
 
 
-@njit(cache=True)
+@kernel
 def _topological_order(first_arc: Ints, targets: Ints) -> Ints:
     waiting = np.zeros(len(first_arc) - 1, np.int64)
     for target in targets:
@@ -99,7 +99,7 @@ def _topological_order(first_arc: Ints, targets: Ints) -> Ints:
     return states
 
 
-@njit(cache=True)
+@kernel
 def _expect(
     states: Ints,
     start: int,

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numba import njit
 
+from phonolid.kernels import kernel
 from phonolid.records import Floats, Ints
 from phonolid.simd import LANES, load, splat, store, total
 
@@ -43,7 +44,7 @@ def _mix(masses: Floats, t: int, weights: Floats, first_row: int, j: int) -> Any
     return mixed
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel
 def forward(
     likelihoods: Floats, columns: Ints, stay: Floats, move: Floats, entry: Floats, floor: Any
 ) -> tuple[Floats, Floats]:
@@ -74,7 +75,7 @@ def forward(
     return emissions, exits
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel
 def backward(emissions: Floats, exits: Floats, stay: Floats, move: Floats, precede: Floats, floor: Any) -> Floats:
     """The backward mass of entering each phone at each frame, scaled so that posteriors need no division.
 
@@ -101,7 +102,7 @@ def backward(emissions: Floats, exits: Floats, stay: Floats, move: Floats, prece
     return entries
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel
 def triples(
     emissions: Floats, exits: Floats, entries: Floats, stay: Floats, move: Floats, follow: Floats, floor: Any
 ) -> Floats:

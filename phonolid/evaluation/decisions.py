@@ -1,7 +1,7 @@
 """From the log-likelihoods of classes to those of languages, and on to probabilities and detection ratios."""
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 from scipy.special import logsumexp, softmax
@@ -30,13 +30,12 @@ def pool_dialects(log_likelihoods: Floats, classes: Sequence[str], level: Level)
     return names, np.column_stack([_log_mean(log_likelihoods[:, owners == name]) for name in names])
 
 
-class Decisions(NamedTuple):
-    probabilities: Floats
-    ratios: Floats
+def probabilities(log_likelihoods: Floats) -> Floats:
+    return softmax(log_likelihoods, axis=1)
 
 
-def decide(targets: Floats, open_set: bool = False, others: Floats | None = None) -> Decisions:
-    """Each target's probability under equal priors, and its log-likelihood ratio against the rest.
+def detection_ratios(targets: Floats, open_set: bool = False, others: Floats | None = None) -> Floats:
+    """Each target's log-likelihood ratio against the rest.
 
     In the open set the rest takes in out-of-set speech, at the prior of Cavg. That is modelled by
     `others`, the trained languages that are not targets, or failing those by the mean target.
@@ -47,7 +46,7 @@ def decide(targets: Floats, open_set: bool = False, others: Floats | None = None
         share = OUT_OF_SET_PRIOR / (1 - TARGET_PRIOR)
         rest = np.logaddexp(rest + np.log1p(-share), unknown[:, None] + np.log(share))
     # Rounding must not turn the even odds of a segment without speech into acceptances.
-    return Decisions(softmax(targets, axis=1), np.round(targets - rest, 12))
+    return np.round(targets - rest, 12)
 
 
 def _log_mean(log_likelihoods: Floats) -> Floats:

@@ -11,7 +11,7 @@ from phonolid.corpus.labels import language_of
 from phonolid.corpus.manifest import Row
 from phonolid.errors import PhonolidError, raise_faults
 from phonolid.evaluation import metrics
-from phonolid.evaluation.decisions import Level, at_level, decide, pool_dialects
+from phonolid.evaluation.decisions import Level, at_level, detection_ratios, pool_dialects
 from phonolid.evaluation.metrics import OUT_OF_SET
 from phonolid.records import Floats, Ints, Record
 
@@ -63,13 +63,7 @@ class Task:
                 if row.language.casefold() in divided
             ]
         )
-        truth = np.array([numbers.get(at_level(row.language, self.level).casefold(), OUT_OF_SET) for row in rows])
-        if (truth == OUT_OF_SET).all():
-            raise PhonolidError(
-                f"{rows[0].origin}: no test row is in one of the targets ({', '.join(self.targets())}). "
-                "Out-of-set speech is tested together with in-set speech, as in `tests: [inside+outside]`."
-            )
-        return truth
+        return np.array([numbers.get(at_level(row.language, self.level).casefold(), OUT_OF_SET) for row in rows])
 
     def split(self, log_likelihoods: Floats) -> tuple[Floats, Floats]:
         """The log-likelihoods of the targets, and of the other trained languages."""
@@ -81,6 +75,11 @@ class Task:
 def evaluate(task: Task, rows: Sequence[Row], log_likelihoods: Floats) -> Iterator[Result]:
     """A closed-set result for all rows and for each nominal duration, and an open-set one where there can be."""
     truth, groups = task.truth(rows), find_groups(rows)
+    if (truth == OUT_OF_SET).all():
+        raise PhonolidError(
+            f"{rows[0].origin}: no test row is in one of the targets ({', '.join(task.targets())}). "
+            "Out-of-set speech is tested together with in-set speech, as in `tests: [inside+outside]`."
+        )
     targets, others = task.split(log_likelihoods)
     durations = np.array([row.duration or np.nan for row in rows])
     nominal = np.unique(durations[~np.isnan(durations)])
@@ -98,7 +97,7 @@ def evaluate(task: Task, rows: Sequence[Row], log_likelihoods: Floats) -> Iterat
 
 def _result(duration: str, targets: Floats, others: Floats, truth: Ints, groups: Ints) -> Result:
     open_set = bool((truth == OUT_OF_SET).any())
-    ratios = decide(targets, open_set, others).ratios
+    ratios = detection_ratios(targets, open_set, others)
     choices = np.hstack([targets, others] if open_set else [targets]).argmax(axis=1)
     choices[choices >= targets.shape[1]] = OUT_OF_SET
     low, high = metrics.eer_interval(ratios, truth, groups)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from phonolid.kernels import kernel
 from phonolid.records import Floats, Ints
 
 # OpenFst's header for a vector FST of standard arcs; it ends in the start state and two counts.
@@ -39,7 +39,7 @@ def read_lattices(archive: bytes) -> Iterator[tuple[str, Lattice]]:
         position = body + 4 * (3 * states + arcs.size)
 
 
-@njit(cache=True)
+@kernel
 def _unpack(words: Ints, states: int) -> tuple[Ints, Ints, Ints]:
     """A state is its final cost, a 64-bit count of arcs, and four words for each arc."""
     finals = np.empty(states, np.int32)

@@ -1,15 +1,17 @@
 """Monophone GMM-HMM recognisers: scoring their states without Kaldi."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Literal
 
 import numpy as np
-from numba import njit
 
-from phonolid.audio.mfcc import Mfcc
-from phonolid.counting.search import state_columns
+from phonolid.counting.best import align
+from phonolid.counting.search import Search, state_columns
+from phonolid.grammars.grammar import Grammar
 from phonolid.kaldi.monophones import Mixture
-from phonolid.records import Array, Floats, Record
+from phonolid.kernels import kernel
+from phonolid.recognisers.projection import Projection
+from phonolid.records import Array, Floats, Ints, Record
 from phonolid.simd import LANES, exp, load, padded, store
 
 # The log weight of the Gaussians that fill up a state with fewer than the others.
@@ -17,13 +19,15 @@ _ABSENT = -1e20
 # Gaussian scores are summed while they are still in the second-level cache.
 _BLOCK_BYTES = 1 << 19
 _BLOCK_STATES = 2 * LANES
+_DECODING_SCALE = 0.3
 
 
 class GmmRecogniser(Record):
     """`gaussians[state, component]` holds the weights of a frame, of its square, and a constant."""
 
     kind: Literal["gmm"] = "gmm"
-    frames: Mfcc
+    name: str = ""
+    projection: Projection | None = None
     phones: tuple[str, ...]
     stay: Array
     gaussians: Array
@@ -41,6 +45,7 @@ class GmmRecogniser(Record):
         step = max(LANES, _BLOCK_BYTES // blocks[0][0].nbytes)
 
         def score(frames: Floats) -> Floats:
+            frames = self.projection.apply(frames) if self.projection else frames
             terms = np.hstack([frames, frames * frames, np.ones((len(frames), 1), np.float32)])
             peaks, sums = np.empty((2, len(frames), len(chosen)), np.float32)
             for start in range(0, len(frames), step):
@@ -53,6 +58,12 @@ class GmmRecogniser(Record):
 
         return score
 
+    def decode(self, features: Iterable[Floats]) -> list[Ints]:
+        """The state at each frame, on the best path through the null grammar."""
+        grammar = Grammar.loop("null", range(len(self.phones)))
+        search, score = Search(self.stay, [grammar], _DECODING_SCALE, order=1), self.scorer(grammar.phones)
+        return [align(score(frames), search, grammar) for frames in features]
+
 
 def stack_mixtures(mixtures: Sequence[Mixture]) -> Floats:
     components = max(len(mixture.constants) for mixture in mixtures)
@@ -64,7 +75,7 @@ def stack_mixtures(mixtures: Sequence[Mixture]) -> Floats:
     return gaussians
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _sum_components(scores: Floats, peaks: Floats, sums: Floats, first_state: int) -> None:
     """The two halves of a log-sum-exp over the middle axis."""
     frames, components, states = scores.shape

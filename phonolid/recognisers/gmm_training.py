@@ -1,25 +1,25 @@
 """Training a GMM recogniser on transcribed speech, and measuring it on speakers that it has not heard."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import compress
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field, PositiveInt
 
 from phonolid.audio.mfcc import Mfcc
+from phonolid.audio.sources import FrameSettings
 from phonolid.corpus.folds import assign_folds, find_groups
 from phonolid.corpus.segments import Segment
-from phonolid.counting.best import align, phone_string
-from phonolid.counting.search import Search
+from phonolid.counting.best import phone_string
 from phonolid.errors import PhonolidError, raise_faults
-from phonolid.grammars.export import write_symbols
-from phonolid.grammars.grammar import Grammar
-from phonolid.kaldi.monophones import STATES, read_model
+from phonolid.kaldi.monophones import STATES
 from phonolid.kaldi.programs import run
-from phonolid.recognisers.gmm import GmmRecogniser, stack_mixtures
-from phonolid.recognisers.monophone_training import NumberedWord, train_monophones
+from phonolid.recognisers.gmm import GmmRecogniser
+from phonolid.recognisers.monophone_training import NumberedWord, growth, training
+from phonolid.recognisers.projection import reduced
 from phonolid.recognisers.transcripts import choose_phones, transcribe
 from phonolid.records import Floats, Record, one_or_more
 from phonolid.storage import write_lines
@@ -27,7 +27,12 @@ from phonolid.storage import write_lines
 log = logging.getLogger(__name__)
 
 _HELD_OUT_PARTS = 10
-_DECODING_SCALE = 0.3
+
+
+class _Utterance(NamedTuple):
+    segment: Segment
+    frames: Floats
+    words: Sequence[NumberedWord]
 
 
 class GmmTraining(Record):
@@ -41,44 +46,58 @@ class GmmTraining(Record):
     least_phone_count: PositiveInt = Field(default=20, description="Rarer phones get no model of their own.")
     gaussians: int = Field(default=16, ge=1, le=256, description="In each state.")
     iterations: int = Field(default=24, ge=2, description="Of Viterbi training.")
-    frames: Mfcc = Mfcc()
+    frames: FrameSettings = Field(default=Mfcc(), description="The frame source.")
+    dimensions: PositiveInt = Field(default=48, description="Wider frames are projected down to this many.")
 
-    def fit(self, segments: Sequence[Segment], features: Sequence[Floats], folder: Path, threads: int) -> GmmRecogniser:
+    def fit(self, segments: Sequence[Segment], features: Iterable[Floats], folder: Path, threads: int) -> GmmRecogniser:
         """Kaldi's files and the phone error rate are written into `folder`."""
         _require_one_segment_a_row(segments)
         transcripts = transcribe(segments, self.voice, self.lexicon)
         phones, models = choose_phones(transcripts, self.silence, self.least_phone_count)
-        utterances, usable = [], []
+        utterances = []
         for segment, frames, transcript in zip(segments, features, transcripts, strict=True):
             words = [tuple(tuple(models[phone] for phone in form) for form in word) for word in transcript]
             if len(frames) < STATES * sum(len(word[0]) for word in words):
                 log.warning("%s: too little speech for its transcript, so it is not trained on", segment.origin)
             else:
-                utterances.append((frames, words))
-                usable.append(segment)
-        if len(usable) < 2:
+                utterances.append(_Utterance(segment, frames, words))
+        if len(utterances) < 2:
             raise PhonolidError(f"The corpus {self.corpus} needs two or more recordings that fit their transcripts.")
 
-        groups = find_groups(usable)
-        by_speaker = groups.any() and all(segment.speaker for segment in usable)
-        folds = assign_folds(np.zeros_like(groups), groups if groups.any() else np.arange(len(groups)), _HELD_OUT_PARTS)
-        training = [u for u, fold in zip(utterances, folds, strict=True) if fold < folds.max()]
-        held_out = [u for u, fold in zip(utterances, folds, strict=True) if fold == folds.max()]
-        unaligned = train_monophones(folder, training, len(phones), self.gaussians, self.iterations, threads)
-        stay, mixtures = read_model(folder / "final.mdl")
-        recogniser = GmmRecogniser(
-            frames=self.frames, phones=tuple(phones), stay=stay, gaussians=stack_mixtures(mixtures)
-        )
-
-        write_symbols(folder / "phones.txt", phones)
+        trained_on, held_out, kept_apart = _hold_out(utterances)
+        recogniser, aligned = self._train(trained_on, phones, folder, threads)
         report = [
-            f"Phone error rate on held-out {'speakers' if by_speaker else 'recordings (speakers may recur)'}:",
+            f"Phone error rate on held-out {kept_apart}:",
             _phone_errors(recogniser, held_out, folder),
-            f"{len(held_out)} recordings held out; {len(training)} trained on, of which {unaligned} did not align.",
+            f"{len(held_out)} recordings held out; {aligned} of the other {len(trained_on)} aligned.",
         ]
         write_lines(folder / "per.txt", report)
         log.info("\n".join(report))
         return recogniser
+
+    def _train(
+        self, utterances: Sequence[_Utterance], phones: Sequence[str], folder: Path, threads: int
+    ) -> tuple[GmmRecogniser, int]:
+        projection, features = reduced([utterance.frames for utterance in utterances], self.dimensions)
+        with training(folder, features, threads) as trainer:
+            trainer.start_flat(len(phones))
+            trainer.spread_transcripts([utterance.words for utterance in utterances])
+            for step, gaussians in enumerate(growth(self.gaussians, self.iterations)):
+                # Alignments move most in the first steps, when they are also cheapest.
+                if step and (step <= self.iterations // 3 or (self.iterations - step) % 3 == 1):
+                    aligned = trainer.align_transcripts()
+                trainer.estimate(gaussians)
+            if aligned < len(utterances) / 2:
+                raise PhonolidError(f"Only {aligned} of {len(utterances)} recordings match their transcripts.")
+            return trainer.recogniser(phones).model_copy(update={"projection": projection}), aligned
+
+
+def _hold_out(utterances: Sequence[_Utterance]) -> tuple[list[_Utterance], list[_Utterance], str]:
+    groups = find_groups([utterance.segment for utterance in utterances])
+    by_speaker = groups.any() and all(utterance.segment.speaker for utterance in utterances)
+    folds = assign_folds(np.zeros_like(groups), groups if groups.any() else np.arange(len(groups)), _HELD_OUT_PARTS)
+    trained_on, held_out = (list(compress(utterances, side)) for side in (folds < folds.max(), folds == folds.max()))
+    return trained_on, held_out, "speakers" if by_speaker else "recordings (speakers may recur)"
 
 
 def _require_one_segment_a_row(segments: Sequence[Segment]) -> None:
@@ -88,16 +107,12 @@ def _require_one_segment_a_row(segments: Sequence[Segment]) -> None:
     raise_faults([f"{origin}: {advice}" for origin in first if origin in split_up])
 
 
-def _phone_errors(
-    recogniser: GmmRecogniser, utterances: Sequence[tuple[Floats, Sequence[NumberedWord]]], folder: Path
-) -> str:
+def _phone_errors(recogniser: GmmRecogniser, utterances: Sequence[_Utterance], folder: Path) -> str:
     """Kaldi's error line for a decode with the null grammar. Silence does not count."""
-    grammar = Grammar.loop("null", range(len(recogniser.phones)))
-    search = Search(recogniser.stay, [grammar], _DECODING_SCALE, order=1)
-    score = recogniser.scorer(grammar.phones)
+    alignments = recogniser.decode(utterance.frames for utterance in utterances)
     strings = {
-        "reference.txt": [[phone for word in words for phone in word[0]] for _, words in utterances],
-        "decoded.txt": [phone_string(align(score(frames), search, grammar)).tolist() for frames, _ in utterances],
+        "reference.txt": [[phone for word in utterance.words for phone in word[0]] for utterance in utterances],
+        "decoded.txt": [phone_string(states).tolist() for states in alignments],
     }
     for name, lines in strings.items():
         write_lines(

@@ -1,19 +1,20 @@
-"""Viterbi training of monophone GMM-HMMs from a flat start, with Kaldi's programs."""
+"""Viterbi training of monophone GMM-HMMs, with Kaldi's programs."""
 
 import math
 import shutil
 import tempfile
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 
-from phonolid.errors import PhonolidError
 from phonolid.kaldi.archives import matrix_entry
-from phonolid.kaldi.monophones import STATES, write_flat_model, write_fst
+from phonolid.kaldi.monophones import STATES, read_model, write_flat_model, write_fst
 from phonolid.kaldi.programs import run
-from phonolid.records import Floats
+from phonolid.parallel import in_order
+from phonolid.recognisers.gmm import GmmRecogniser, stack_mixtures
+from phonolid.records import Floats, Ints
 from phonolid.storage import write_lines
 
 # A word is its pronunciations, as numbers of phones. Phone 0 is silence.
@@ -23,71 +24,83 @@ NumberedWord = tuple[tuple[int, ...], ...]
 _FRAMES_PER_PART = 80_000
 _MOST_PARTS = 32
 _LEAST_FRAMES_PER_GAUSSIAN = 20
-_SCALES = "--transition-scale=1.0 --acoustic-scale=0.1 --self-loop-scale=0.1"
 
 
-def train_monophones(
-    folder: Path,
-    utterances: Sequence[tuple[Floats, Sequence[NumberedWord]]],
-    phones: int,
-    gaussians: int,
-    iterations: int,
-    threads: int,
-) -> int:
-    """Write `final.mdl` and `tree` into `folder`. Returns how many utterances could not be aligned."""
-    parts = min(_MOST_PARTS, len(utterances), 1 + sum(len(frames) for frames, _ in utterances) // _FRAMES_PER_PART)
-    with tempfile.TemporaryDirectory(dir=folder) as scratch, ThreadPoolExecutor(threads) as pool:
-        work = Path(scratch)
-
-        def for_each_part(command: str) -> None:
-            list(pool.map(lambda part: run(command.replace("PART", str(part)), work), range(parts)))
-
-        _write_inputs(work, utterances, parts)
-        write_flat_model(work, np.full((phones, STATES), 0.75), utterances[0][0].shape[1], "feats.0")
-        for_each_part("compile-train-graphs tree 0.mdl L.fst ark:text.PART ark:graphs.PART")
-        for_each_part("align-equal-compiled ark:graphs.PART ark:feats.PART ark,t:ali.PART")
-        for step in range(iterations):
-            # Alignments move most in the first steps, when they are also cheapest.
-            if step and (step <= iterations // 3 or (iterations - step) % 3 == 1):
-                for_each_part(
-                    f"gmm-align-compiled {_SCALES} --beam=10 --retry-beam=60 "
-                    f"{step}.mdl ark:graphs.PART ark:feats.PART ark,t:ali.PART"
-                )
-            for_each_part(f"gmm-acc-stats-ali {step}.mdl ark:feats.PART ark:ali.PART acc.PART")
-            run("gmm-sum-accs acc " + " ".join(f"acc.{part}" for part in range(parts)), work)
-            run(f"gmm-est --min-gaussian-occupancy=5 --write-occs=occs {step}.mdl acc unsplit.mdl", work)
-            # Mixtures grow evenly, and the last fifth of the steps lets them settle.
-            _split(work, gaussians ** min(1, step / (0.8 * iterations)), f"{step + 1}.mdl")
-        aligned = sum((work / f"ali.{part}").read_bytes().count(b"\n") for part in range(parts))
-        if aligned < len(utterances) / 2:
-            raise PhonolidError(f"Only {aligned} of {len(utterances)} recordings match their transcripts.")
-        shutil.move(work / f"{iterations}.mdl", folder / "final.mdl")
-        shutil.move(work / "tree", folder / "tree")
-    return len(utterances) - aligned
+@contextmanager
+def training(folder: Path, features: Sequence[Floats], threads: int) -> Iterator["Trainer"]:
+    """At the end, `final.mdl` and `tree` are in `folder`."""
+    with tempfile.TemporaryDirectory(dir=folder) as scratch:
+        yield Trainer(Path(scratch), features, threads)
+        shutil.move(Path(scratch, "0.mdl"), folder / "final.mdl")
+        shutil.move(Path(scratch, "tree"), folder / "tree")
 
 
-def _split(work: Path, gaussians: float, model: str) -> None:
-    """Give each state that many Gaussians, or as many as its frames allow.
-
-    Kaldi would hand what poor states cannot use to the rich ones, and scoring costs as much
-    as if every state were as large as the largest.
-    """
-    frames = np.array(run("copy-vector --binary=false occs -", work).split()[1:-1], float)
-    allowed = np.maximum(1, np.ceil(frames / _LEAST_FRAMES_PER_GAUSSIAN) - 1)
-    total = int(np.minimum(allowed, gaussians).sum())
-    run(f"gmm-mixup --mix-up={total} --power=0 --min-count={_LEAST_FRAMES_PER_GAUSSIAN} unsplit.mdl occs {model}", work)
+def growth(gaussians: int, iterations: int) -> list[float]:
+    """The Gaussians in a state after each step. They grow evenly, and settle in the last fifth of the steps."""
+    return [gaussians ** min(1, step / (0.8 * iterations)) for step in range(iterations)]
 
 
-def _write_inputs(work: Path, utterances: Sequence[tuple[Floats, Sequence[NumberedWord]]], parts: int) -> None:
-    distinct = dict.fromkeys(word for _, words in utterances for word in words)
-    numbers = {word: number for number, word in enumerate(distinct, start=1)}
-    _write_lexicon(work / "L.fst", numbers)
-    for part in range(parts):
-        own = utterances[part::parts]
-        with (work / f"feats.{part}").open("wb") as archive:
-            archive.writelines(matrix_entry(f"{i:08}", frames) for i, (frames, _) in enumerate(own))
-        lines = (f"{i:08} " + " ".join(str(numbers[word]) for word in words) for i, (_, words) in enumerate(own))
-        write_lines(work / f"text.{part}", lines)
+class Trainer:
+    """A model in training, and the current alignment of its utterances."""
+
+    def __init__(self, work: Path, features: Sequence[Floats], threads: int) -> None:
+        self._work, self._threads, self._width = work, threads, features[0].shape[1]
+        self._parts = min(_MOST_PARTS, len(features), 1 + sum(map(len, features)) // _FRAMES_PER_PART)
+        for part in range(self._parts):
+            with (work / f"feats.{part}").open("wb") as archive:
+                own = features[part :: self._parts]
+                archive.writelines(matrix_entry(f"{i:08}", frames) for i, frames in enumerate(own))
+
+    def start_flat(self, phones: int) -> None:
+        write_flat_model(self._work, np.full((phones, STATES), 0.75), self._width, "feats.0")
+
+    def spread_transcripts(self, transcripts: Sequence[Sequence[NumberedWord]]) -> None:
+        """Share each utterance's frames equally among its phones."""
+        distinct = dict.fromkeys(word for words in transcripts for word in words)
+        numbers = {word: number for number, word in enumerate(distinct, start=1)}
+        _write_lexicon(self._work / "L.fst", numbers)
+        self._write_numbers("text", [[numbers[word] for word in words] for words in transcripts])
+        self._for_each_part("compile-train-graphs tree 0.mdl L.fst ark:text.PART ark:graphs.PART")
+        self._for_each_part("align-equal-compiled ark:graphs.PART ark:feats.PART ark,t:ali.PART")
+
+    def align_transcripts(self) -> int:
+        """Returns how many utterances could be aligned."""
+        self._for_each_part(
+            "gmm-align-compiled --transition-scale=1.0 --acoustic-scale=0.1 --self-loop-scale=0.1 --beam=10 "
+            "--retry-beam=60 0.mdl ark:graphs.PART ark:feats.PART ark,t:ali.PART"
+        )
+        return sum((self._work / f"ali.{part}").read_bytes().count(b"\n") for part in range(self._parts))
+
+    def use_states(self, alignments: Sequence[Ints]) -> None:
+        """State s loops on Kaldi's transition 2s + 1, and leaves on the next."""
+        leaving = (np.diff(states, append=-1) != 0 for states in alignments)
+        self._write_numbers(
+            "ali", [(2 * s + 1 + leaves).tolist() for s, leaves in zip(alignments, leaving, strict=True)]
+        )
+
+    def estimate(self, gaussians: float) -> None:
+        """Fit the model to the alignment, then give each state that many Gaussians, or as many as its frames allow."""
+        self._for_each_part("gmm-acc-stats-ali 0.mdl ark:feats.PART ark:ali.PART acc.PART")
+        run("gmm-sum-accs acc " + " ".join(f"acc.{part}" for part in range(self._parts)), self._work)
+        run("gmm-est --min-gaussian-occupancy=5 --write-occs=occs 0.mdl acc unsplit.mdl", self._work)
+        # Kaldi would hand what poor states cannot use to rich ones, and scoring pays for the largest in every state.
+        frames = np.array(run("copy-vector --binary=false occs -", self._work).split()[1:-1], float)
+        total = int(np.clip(np.ceil(frames / _LEAST_FRAMES_PER_GAUSSIAN) - 1, 1, gaussians).sum())
+        options = f"--mix-up={total} --power=0 --min-count={_LEAST_FRAMES_PER_GAUSSIAN}"
+        run(f"gmm-mixup {options} unsplit.mdl occs 0.mdl", self._work)
+
+    def recogniser(self, phones: Sequence[str]) -> GmmRecogniser:
+        stay, mixtures = read_model(self._work / "0.mdl")
+        return GmmRecogniser(phones=tuple(phones), stay=stay, gaussians=stack_mixtures(mixtures))
+
+    def _for_each_part(self, command: str) -> None:
+        commands = (command.replace("PART", str(part)) for part in range(self._parts))
+        list(in_order(lambda own: run(own, self._work), commands, self._threads))
+
+    def _write_numbers(self, name: str, utterances: Sequence[Sequence[int]]) -> None:
+        for part in range(self._parts):
+            own = enumerate(utterances[part :: self._parts])
+            write_lines(self._work / f"{name}.{part}", (f"{i:08} {' '.join(map(str, numbers))}" for i, numbers in own))
 
 
 def _write_lexicon(path: Path, numbers: dict[NumberedWord, int]) -> None:

@@ -28,7 +28,7 @@ def main(step: str, settings: str, output: str, log_file: str, threads: str) -> 
                 out.mkdir()
             job_type.model_validate_json(settings).run(out, int(threads))
     except (PhonolidError, OSError) as error:
-        log.error("error: %s\nThe log is %s", error, log_file)
+        log.error("error: %s\nThe log is %s", error, Path(log_file).absolute())
         return 1
     except Exception:
         log.exception("error: a fault in phonolid itself. The log is %s", log_file)

@@ -5,24 +5,33 @@ from pathlib import Path
 import numpy as np
 
 from phonolid import storage
-from phonolid.backends import BackendSettings
+from phonolid.backends import Backend, BackendSettings
 from phonolid.backends.held_out import HeldOut
-from phonolid.model import Branch, Model
+from phonolid.backends.rejection import Rejection
+from phonolid.corpus.folds import Folds
+from phonolid.evaluation.decisions import at_level, default_level, pool_dialects
+from phonolid.model import Model
+from phonolid.pipeline import Branch
 from phonolid.records import Record
 from phonolid.stages.classifier import HeldOutScores
-from phonolid.stages.counts import read_bank
+from phonolid.stages.counts import read_extractor
 from phonolid.stages.folds import read_folds
 from phonolid.stages.job import Job
-from phonolid.systems.vsm import Vsm
+from phonolid.stages.source import read_source
+from phonolid.systems import Classifier
 
 
 class BranchParts(Record):
-    extractors: tuple[Path, ...]
+    sources: tuple[Path, ...]
+    banks: tuple[Path | None, ...]
     classifier: Path
 
-    def load(self) -> Branch:
-        extractors = tuple(map(read_bank, self.extractors))
-        return Branch(extractors=extractors, classifier=storage.load(Vsm, self.classifier, "classifier"))
+    def load(self, all_sources: list[Path]) -> Branch:
+        return Branch(
+            sources=tuple(map(all_sources.index, self.sources)),
+            extractors=tuple(map(read_extractor, self.banks)),
+            classifier=storage.load(Classifier, self.classifier, "classifier"),
+        )
 
 
 class FitBackend(Job):
@@ -34,6 +43,22 @@ class FitBackend(Job):
         folds = read_folds(self.folds)
         parts: list[HeldOutScores] = [storage.load(HeldOutScores, b.classifier, "scores") for b in self.branches]
         held_out = HeldOut(np.hstack([part.scores for part in parts]), parts[0].seconds, folds.labels, folds.groups)
-        usable = np.all([part.scored for part in parts], axis=0) & (folds.roles != "copy") & (held_out.seconds > 0)
-        backend = self.settings.fit(held_out.rows(usable))
-        Model(classes=folds.classes, branches=tuple(b.load() for b in self.branches), backend=backend).save(out)
+        scored = np.all([part.scored for part in parts], axis=0)
+        natural = held_out.rows(scored & (folds.roles != "copy") & (held_out.seconds > 0))
+        backend = self.settings.fit(natural)
+        sources = list(dict.fromkeys(source for branch in self.branches for source in branch.sources))
+        Model(
+            classes=folds.classes,
+            sources=tuple(map(read_source, sources)),
+            branches=tuple(branch.load(sources) for branch in self.branches),
+            backend=backend,
+            rejection=Rejection.fit(natural),
+            held_out_accuracy=_accuracy(backend, held_out.rows(scored & (folds.roles == "chunk")), folds),
+        ).save(out)
+
+
+def _accuracy(backend: Backend, chunks: HeldOut, folds: Folds) -> float:
+    level = default_level(folds.classes)
+    names, pooled = pool_dialects(backend.apply(chunks.scores, chunks.seconds), folds.classes, level)
+    truth = np.array([names.index(at_level(label, level)) for label in folds.classes])[chunks.labels]
+    return float(np.mean(pooled.argmax(axis=1) == truth))

@@ -8,7 +8,7 @@ from phonolid import storage
 from phonolid.records import Array, Mask, Record
 from phonolid.stages.folds import read_folds
 from phonolid.stages.job import Job
-from phonolid.systems.vsm import Vsm, VsmSettings
+from phonolid.systems import Classifier, ClassifierSettings
 from phonolid.vectors.statistics import Statistics, read_statistics
 
 
@@ -21,7 +21,7 @@ class HeldOutScores(Record):
 
 
 class TrainClassifier(Job):
-    settings: VsmSettings
+    settings: ClassifierSettings
     counts: tuple[tuple[Path, ...], ...]
     folds: Path
     memorises: bool
@@ -30,9 +30,8 @@ class TrainClassifier(Job):
         folds = read_folds(self.folds)
         statistics = Statistics.side_by_side([read_statistics(*shards) for shards in self.counts])
 
-        def fit_without(held: Mask) -> Vsm:
-            # Short cuts are there for calibration; they do not make the classifier better.
-            rows = ~held & (folds.roles != "cut")
+        def fit_without(held: Mask) -> Classifier:
+            rows = ~held & (self.settings.learns_from_cuts | (folds.roles != "cut")) & (statistics.seconds > 0)
             return self.settings.fit(statistics.rows(rows), folds.labels[rows])
 
         final = fit_without(folds.dev)

@@ -7,7 +7,6 @@ from pathlib import Path
 from phonolid.storage import digest, read_text
 
 _PACKAGE = Path(__file__).parents[1]
-RECIPE = _PACKAGE / "recipe" if (_PACKAGE / "recipe").is_dir() else _PACKAGE.parent
 
 
 def step_digest(step: str) -> str:
@@ -16,7 +15,10 @@ def step_digest(step: str) -> str:
 
 @cache
 def code_digest(source: Path) -> str:
-    """Covers the file and all that it imports from the package or from its own folder, but not comments."""
+    """Covers the file and all that it imports from the package or from its own folder, with its weights.
+
+    Comments do not count.
+    """
     reached, waiting = {source}, [source]
     while waiting:
         found = _parse(waiting.pop())[1] - reached
@@ -39,4 +41,5 @@ def _parse(source: Path) -> tuple[str, frozenset[Path]]:
     own = frozenset(
         file for file in files if (_PACKAGE in file.parents or file.parent == source.parent) and file.is_file()
     )
-    return digest(ast.unparse(tree)), own
+    weights = source.with_suffix(".npz")
+    return digest(ast.unparse(tree) + (weights.read_bytes().hex() if weights.exists() else "")), own

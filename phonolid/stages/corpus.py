@@ -6,8 +6,9 @@ import sys
 from pathlib import Path
 
 from phonolid.errors import PhonolidError
-from phonolid.stages.code_digest import RECIPE, code_digest
+from phonolid.stages.code_digest import code_digest
 from phonolid.stages.job import Job
+from phonolid.stages.workflow import RECIPE
 
 log = logging.getLogger(__name__)
 

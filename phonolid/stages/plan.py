@@ -1,11 +1,11 @@
 """The job graph, which follows from the configuration alone."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
-from phonolid.audio.mfcc import Mfcc
-from phonolid.config import Config, Experiment
-from phonolid.corpus.cutting import Cutting
+from phonolid.audio.sources import FrameSettings
+from phonolid.config import Config, EmbeddingSystem, Experiment, Fusion
 from phonolid.stages.backend import BranchParts, FitBackend
 from phonolid.stages.bank import Earlier, FitBank
 from phonolid.stages.classifier import TrainClassifier
@@ -20,7 +20,9 @@ from phonolid.stages.recogniser import TrainRecogniser
 from phonolid.stages.results import Summarise
 from phonolid.stages.scores import Score
 from phonolid.stages.segments import MakeSegments, Use
+from phonolid.stages.source import PrepareSource
 from phonolid.storage import digest
+from phonolid.systems import ClassifierSettings
 from phonolid.tokenizers.bank import BankSettings
 
 # Where each step's outputs lie. The rules take their patterns from here.
@@ -29,6 +31,7 @@ OUTPUTS = {
     "segments": "data/segments/{name}",
     "features": "data/features/{name}",
     "kaldi_data": "data/kaldi/{name}",
+    "source": "exp/shared/sources/{name}",
     "recogniser": "exp/shared/recognisers/{name}",
     "folds": "exp/shared/folds/{name}",
     "overlap": "exp/shared/overlap/{name}",
@@ -41,6 +44,23 @@ OUTPUTS = {
 }
 
 
+@dataclass(frozen=True)
+class PlannedExtractor:
+    """A bank, or else pooling. `corpus` is what its recogniser learned from, if not the training speech."""
+
+    label: str
+    frames: FrameSettings
+    bank: Path | None = None
+    corpus: str | None = None
+
+
+@dataclass(frozen=True)
+class PlannedBranch:
+    extractors: Sequence[PlannedExtractor]
+    classifier: ClassifierSettings
+    memorises: bool = False
+
+
 class Plan:
     """`jobs` maps each output to what makes it, and `targets` each experiment to its final outputs."""
 
@@ -50,6 +70,8 @@ class Plan:
 
 
 class ExperimentPlan:
+    """Each method adds a job and all that it needs, and returns its output."""
+
     def __init__(self, config: Config, name: str, jobs: dict[str, Job]) -> None:
         self.config, self.name, self.jobs = config, name, jobs
         self.experiment: Experiment = config.experiments[name]
@@ -57,14 +79,12 @@ class ExperimentPlan:
         self.training_label = "+".join(self.experiment.train)[:60]
 
     def targets(self) -> list[str]:
-        scores, models = {}, []
-        for system in self.experiment.systems:
+        experiment, scores, models = self.experiment, {}, []
+        for system in experiment.systems:
             models.append(self.model(system))
-            by_corpus = {corpus: self.scores(system, corpus, models[-1]) for corpus in self.experiment.test_corpora}
-            scores[system] = {
-                test: tuple(by_corpus[corpus] for corpus in test.split("+")) for test in self.experiment.tests
-            }
-        results = self.own(Summarise(scores=scores, targets=self.experiment.targets, level=self.experiment.level))
+            by_corpus = {corpus: self.scores(system, corpus, models[-1]) for corpus in experiment.test_corpora}
+            scores[system] = {test: tuple(by_corpus[corpus] for corpus in test.split("+")) for test in experiment.tests}
+        results = self.own(Summarise(scores=scores, targets=experiment.targets, level=experiment.level))
         return [str(path) for path in (results, *models, *self.kaldi_data)]
 
     def own(self, job: Job, **wildcards: str) -> Path:
@@ -81,30 +101,32 @@ class ExperimentPlan:
         if corpus.script:
             options = {key: self.config.expand(value) for key, value in corpus.options.items()}
             made = self.own(MakeCorpus(script=corpus.script, options=options), name=name)
-        manifest = str(made / "manifest.tsv") if made else self.config.expand(corpus.manifest or "")
-        cutting: Cutting | None = self.experiment.cutting if use == "train" else None
-        job = MakeSegments(manifest=manifest, made_by_script=made, use=use, cutting=cutting)
+        data = str(made / "manifest.tsv") if made else self.config.expand(corpus.manifest or "")
+        cutting = self.experiment.cutting if use == "train" else None
+        job = MakeSegments(data=data, made_by_script=made, channel=corpus.channel, use=use, cutting=cutting)
         return self.shared(job, f"{name}-{use}")
 
-    def features(self, corpus: str, use: Use, source: Mfcc) -> tuple[Path, ...]:
+    def source(self, frames: FrameSettings) -> Path:
+        return self.shared(PrepareSource(settings=frames), frames.kind)
+
+    def features(self, corpus: str, use: Use, frames: FrameSettings) -> tuple[Path, ...]:
         segments, count = self.segments(corpus, use), self.config.corpora[corpus].shards
-        shards = tuple(
-            self.shared(
-                MakeFeatures(segments=segments, source=source, shard=n, shards=count),
-                f"{corpus}-{use}-{source.kind}-{n}",
-            )
-            for n in range(count)
+        jobs = (
+            MakeFeatures(segments=segments, source=self.source(frames), shard=n, shards=count) for n in range(count)
         )
+        shards = tuple(self.shared(job, f"{corpus}-{use}-{frames.kind}-{job.shard}") for job in jobs)
         split = "test" if use == "test" else "train"
-        job = MakeKaldiData(segments=segments, features=shards, sample_rate=source.sample_rate, default_split=split)
-        self.kaldi_data[self.shared(job, f"{corpus}-{use}")] = None
+        listing = MakeKaldiData(segments=segments, features=shards, sample_rate=frames.sample_rate, default_split=split)
+        self.kaldi_data[self.shared(listing, f"{corpus}-{use}-{frames.kind}")] = None
         return shards
 
     def recogniser(self, name: str) -> Path:
         settings = self.config.recognisers[name]
-        features = self.features(settings.corpus, "transcribed", settings.frames)
-        segments = self.segments(settings.corpus, "transcribed")
-        return self.shared(TrainRecogniser(settings=settings, segments=segments, features=features), name)
+        use: Use = "transcribed" if settings.corpus else "train"
+        corpora = [settings.corpus] if settings.corpus else self.experiment.train
+        segments = tuple(self.segments(corpus, use) for corpus in corpora)
+        features = tuple(shard for corpus in corpora for shard in self.features(corpus, use, settings.frames))
+        return self.shared(TrainRecogniser(name=name, settings=settings, segments=segments, features=features), name)
 
     def training_segments(self) -> tuple[Path, ...]:
         return tuple(self.segments(corpus, "train") for corpus in self.experiment.train)
@@ -114,55 +136,55 @@ class ExperimentPlan:
             MakeFolds(segments=self.training_segments(), count=self.experiment.folds), self.training_label
         )
 
-    def bank(self, recogniser: str, settings: BankSettings) -> Path:
+    def bank(self, name: str, settings: BankSettings) -> PlannedExtractor:
         earlier = None
         if before := settings.earlier():
-            counts = self.counts(recogniser, before, self.experiment.train, "train")
-            earlier = Earlier(bank=self.bank(recogniser, before), counts=counts, folds=self.folds())
-        job = FitBank(settings=settings, recogniser=self.recogniser(recogniser), earlier=earlier)
-        return self.shared(job, _label(recogniser, settings))
+            judge = self.bank(name, before)
+            assert judge.bank
+            earlier = Earlier(
+                bank=judge.bank, counts=self.counts(judge, self.experiment.train, "train"), folds=self.folds()
+            )
+        label = f"{name}-{settings.grammars.kind}-{settings.counts.kind}{settings.count_order}"
+        bank = self.shared(FitBank(settings=settings, recogniser=self.recogniser(name), earlier=earlier), label)
+        return PlannedExtractor(label, self.config.recognisers[name].frames, bank, self.config.recognisers[name].corpus)
 
-    def counts(self, recogniser: str, settings: BankSettings, corpora: Sequence[str], use: Use) -> tuple[Path, ...]:
-        bank, source = self.bank(recogniser, settings), self.config.recognisers[recogniser].frames
+    def counts(self, extractor: PlannedExtractor, corpora: Sequence[str], use: Use) -> tuple[Path, ...]:
         return tuple(
-            self.shared(Count(bank=bank, features=shard), f"{_label(recogniser, settings)}-{corpus}-{use}-{n}")
+            self.shared(Count(bank=extractor.bank, features=shard), f"{extractor.label}-{corpus}-{use}-{n}")
             for corpus in corpora
-            for n, shard in enumerate(self.features(corpus, use, source))
+            for n, shard in enumerate(self.features(corpus, use, extractor.frames))
         )
 
-    def branches(self, name: str) -> list[Sequence[str]]:
-        """The recognisers that each of a system's classifiers reads."""
+    def branches(self, name: str) -> list[PlannedBranch]:
         system = self.config.systems[name]
-        recognisers = system.recognisers or self.experiment.recognisers
-        return [recognisers] if system.svm_per == "system" else [[recogniser] for recogniser in recognisers]
+        if isinstance(system, Fusion):
+            return [branch for member in system.systems for branch in self.branches(member)]
+        if isinstance(system, EmbeddingSystem):
+            return [PlannedBranch([PlannedExtractor("embedding", system.frames)], system.classifier)]
+        banks = [self.bank(recogniser, system.bank) for recogniser in system.recognisers or self.experiment.recognisers]
+        groups = [banks] if system.svm_per == "system" else [[bank] for bank in banks]
+        return [PlannedBranch(group, system.classifier, system.memorises) for group in groups]
+
+    def classifier(self, branch: PlannedBranch) -> BranchParts:
+        counts = tuple(self.counts(extractor, self.experiment.train, "train") for extractor in branch.extractors)
+        job = TrainClassifier(settings=branch.classifier, counts=counts, folds=self.folds(), memorises=branch.memorises)
+        label = "+".join(extractor.label for extractor in branch.extractors)[:100]
+        return BranchParts(
+            sources=tuple(self.source(extractor.frames) for extractor in branch.extractors),
+            banks=tuple(extractor.bank for extractor in branch.extractors),
+            classifier=self.shared(job, f"{label}-{self.training_label}"),
+        )
 
     def model(self, name: str) -> Path:
-        system = self.config.systems[name]
-        settings, branches = system.bank, []
-        for recognisers in self.branches(name):
-            job = TrainClassifier(
-                settings=system.classifier,
-                counts=tuple(self.counts(r, settings, self.experiment.train, "train") for r in recognisers),
-                folds=self.folds(),
-                memorises=settings.memorises,
-            )
-            classifier = self.shared(job, f"{_label('+'.join(recognisers)[:60], settings)}-{self.training_label}")
-            branches.append(
-                BranchParts(extractors=tuple(self.bank(r, settings) for r in recognisers), classifier=classifier)
-            )
-        return self.own(FitBackend(settings=system.backend, branches=tuple(branches), folds=self.folds()), system=name)
+        branches = tuple(map(self.classifier, self.branches(name)))
+        return self.own(
+            FitBackend(settings=self.config.systems[name].backend, branches=branches, folds=self.folds()), system=name
+        )
 
     def scores(self, name: str, corpus: str, model: Path) -> Path:
-        settings, branches = self.config.systems[name].bank, self.branches(name)
-        segments = self.segments(corpus, "test")
-        transcribed = (self.segments(self.config.recognisers[r].corpus, "transcribed") for rs in branches for r in rs)
+        segments, branches = self.segments(corpus, "test"), [branch.extractors for branch in self.branches(name)]
+        transcribed = (self.segments(e.corpus, "transcribed") for branch in branches for e in branch if e.corpus)
         check = CheckOverlap(trained_on=(*self.training_segments(), *transcribed), test=segments)
-        counts = tuple(
-            tuple(self.counts(r, settings, [corpus], "test") for r in recognisers) for recognisers in branches
-        )
+        counts = tuple(tuple(self.counts(extractor, [corpus], "test") for extractor in branch) for branch in branches)
         job = Score(model=model, segments=segments, counts=counts, overlap_checked=self.shared(check, corpus))
         return self.own(job, system=name, corpus=corpus)
-
-
-def _label(recogniser: str, settings: BankSettings) -> str:
-    return f"{recogniser}-{settings.grammars.kind}-{settings.counts.kind}{settings.count_order}"

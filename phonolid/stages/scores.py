@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from phonolid import storage
-from phonolid.corpus.segments import Segment, read_segments
+from phonolid.corpus.segments import Segment, by_parent, read_segments
 from phonolid.model import Model
 from phonolid.records import Array, Record
 from phonolid.stages.job import Job
@@ -28,17 +28,14 @@ class Score(Job):
     overlap_checked: Path
 
     def run(self, out: Path, threads: int) -> None:
-        model, segments = Model.load(self.model), read_segments(self.segments)
-        wholes = {(segment.origin, segment.channel): segment for segment in segments}
-        numbers = {whole: number for number, whole in enumerate(wholes)}
-        owners = np.array([numbers[segment.origin, segment.channel] for segment in segments])
+        model, wholes = Model.load(self.model), by_parent(read_segments(self.segments))
+        owners = np.repeat(np.arange(len(wholes)), [len(pieces) for pieces in wholes])
         statistics = [
             Statistics.side_by_side([read_statistics(*shards) for shards in branch]).summed(owners)
             for branch in self.counts
         ]
-        scores = Scores(
-            classes=model.classes, rows=tuple(wholes.values()), log_likelihoods=model.log_likelihoods(statistics)
-        )
+        rows = tuple(pieces[0] for pieces in wholes)
+        scores = Scores(classes=model.classes, rows=rows, log_likelihoods=model.score(statistics).log_likelihoods)
         storage.save(scores, out, "scores")
         table = zip(scores.rows, statistics[0].seconds, scores.log_likelihoods, strict=True)
         storage.write_table(

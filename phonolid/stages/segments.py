@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import Literal
 
 from phonolid.corpus.cutting import Cutting, make_segments
-from phonolid.corpus.manifest import Row, read_manifest
+from phonolid.corpus.data import read_data
+from phonolid.corpus.manifest import Row
 from phonolid.corpus.segments import write_segments
 from phonolid.errors import PhonolidError
-from phonolid.stages.job import Job
+from phonolid.stages.job import Job, file_stamp
 from phonolid.storage import digest
 
 log = logging.getLogger(__name__)
@@ -20,36 +21,31 @@ _SPLITS = {"train": ("train", "dev"), "test": ("test",), "transcribed": ("train"
 
 class MakeSegments(Job):
     # Not a path, and so not an input: a change to rows of another use must rerun nothing.
-    manifest: str
+    data: str
     made_by_script: Path | None
+    channel: int | None
     use: Use
     cutting: Cutting | None
 
     def _rows(self) -> list[Row]:
-        rows = [row for row in read_manifest(Path(self.manifest)) if row.split in (None, *_SPLITS[self.use])]
+        rows = [row for row in read_data(Path(self.data), self.channel) if row.split in (None, *_SPLITS[self.use])]
         if not rows:
-            raise PhonolidError(f"{self.manifest}: no row has the split {_SPLITS[self.use][0]}")
+            raise PhonolidError(f"{self.data}: no row has the split {_SPLITS[self.use][0]}")
         return rows
 
     def fingerprint(self) -> str:
         if self.made_by_script:
             return ""
-        return digest("".join(row.model_dump_json(exclude={"origin"}) + _stamp(row.path) for row in self._rows()))
+        return digest(
+            "".join(row.model_dump_json(exclude={"origin"}) + file_stamp(Path(row.path)) for row in self._rows())
+        )
 
     def run(self, out: Path, threads: int) -> None:
         rows = self._rows()
         segments = make_segments(rows, self.cutting, threads)
         if not segments:
-            raise PhonolidError(f"{self.manifest}: no recording holds speech")
+            raise PhonolidError(f"{self.data}: no recording holds speech")
         if self.cutting and (mute := {row.language for row in rows} - {s.language for s in segments}):
-            raise PhonolidError(f"{self.manifest}: no recording of {', '.join(sorted(mute))} holds speech")
+            raise PhonolidError(f"{self.data}: no recording of {', '.join(sorted(mute))} holds speech")
         write_segments(out, segments)
         log.info("%d rows gave %d segments", len(rows), len(segments))
-
-
-def _stamp(path: str) -> str:
-    try:
-        status = Path(path).stat()
-    except OSError:
-        return "missing"
-    return f"{status.st_size} {status.st_mtime_ns}"

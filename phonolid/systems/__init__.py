@@ -1,1 +1,11 @@
 """Classifiers, which turn stored statistics into scores."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from phonolid.systems.embedding import Embedding, EmbeddingSettings
+from phonolid.systems.vsm import Vsm, VsmSettings
+
+ClassifierSettings = Annotated[VsmSettings | EmbeddingSettings, Field(discriminator="kind")]
+Classifier = Annotated[Vsm | Embedding, Field(discriminator="kind")]

@@ -1,6 +1,6 @@
 """The vector space model: SVMs on bag-of-n-gram vectors."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
@@ -18,11 +18,15 @@ class Hyperplanes(Record):
 
 
 class VsmSettings(Record):
+    kind: Literal["vsm"] = "vsm"
     weighting: Weighting = Weighting()
     svm: Svm = Svm()
     svm_per: Literal["system", "recogniser", "tokenizer"] = Field(
         default="recogniser", description="What one set of SVMs sees. Smaller parts need less memory."
     )
+
+    # In cross-validation, short cuts made the SVMs no better.
+    learns_from_cuts: ClassVar[bool] = False
 
     def fit(self, statistics: Statistics, labels: Ints) -> "Vsm":
         fitted = []
@@ -50,3 +54,13 @@ class Vsm(Record):
             for part, own in zip(self.settings.parts(statistics), self.hyperplanes, strict=True)
         ]
         return np.stack(scores, axis=1)
+
+    def contributions(self, segment: Statistics, contrast: Floats, set_scales: Floats) -> Floats:
+        """What each n-gram adds to a weighted sum of the segment's scores, over classes and sets of SVMs."""
+        parts = zip(self.settings.parts(segment), self.hyperplanes, set_scales, strict=True)
+        return np.concatenate(
+            [
+                scale * self.settings.weighting.apply(part, own.scales).toarray()[0] * (own.weights @ contrast)
+                for part, own, scale in parts
+            ]
+        )

@@ -2,14 +2,15 @@
 
 import math
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field, NonNegativeFloat
 from scipy.sparse import csr_matrix
 
-from phonolid.audio.speech import FRAMES_PER_SECOND
+from phonolid.audio.layout import Layout
 from phonolid.counting import Counter, Exact
 from phonolid.counting.search import Search
 from phonolid.errors import PhonolidError
@@ -55,25 +56,40 @@ class Bank(Record):
     def acoustic_scale(self) -> float:
         return self.settings.counts.acoustic_scale or self.recogniser.acoustic_scale
 
-    def search(self) -> tuple[list[int], Search]:
-        """The phones that some grammar uses, and the search over just those."""
+    @cached_property
+    def _prepared(self) -> tuple[Callable[[Floats], Floats], Search]:
+        """The scorer of just the phones that some grammar uses, and the search over those."""
         used = sorted({phone for grammar in self.grammars for phone in grammar.phones})
         grammars = [g.model_copy(update={"phones": tuple(map(used.index, g.phones))}) for g in self.grammars]
         search = Search(self.recogniser.stay[used], grammars, self.acoustic_scale, self.settings.count_order)
         if (ngrams := sum(sum(search.widths(grammar)) for grammar in grammars)) > MOST_NGRAMS:
             raise PhonolidError(f"A bank may count {MOST_NGRAMS:,} n-grams, not {ngrams:,}. Lower `count_order`.")
-        return used, search
+        return self.recogniser.scorer(used), search
 
-    def apply(self, features: Iterable[Floats]) -> Statistics:
+    @property
+    def width(self) -> int:
+        return len(self._prepared[1].no_counts())
+
+    def describe(self, column: int) -> tuple[str, tuple[str, ...]]:
+        """The tokenizer and the phones behind a column of counts."""
+        for grammar in self.grammars:
+            for order, width in enumerate(self._prepared[1].widths(grammar), start=1):
+                if column < width:
+                    positions = np.unravel_index(column, (len(grammar.phones),) * order)
+                    name = self.recogniser.name + ("" if len(self.grammars) == 1 else f"/{grammar.name}")
+                    return name, tuple(self.recogniser.phones[grammar.phones[i]] for i in positions)
+                column -= width
+        raise IndexError(column)
+
+    def apply(self, features: Iterable[Floats], layout: Layout) -> Statistics:
         """Count each segment's n-grams, a window at a time."""
-        used, search = self.search()
-        score = self.recogniser.scorer(used)
+        score, search = self._prepared
         seconds: list[float] = []
         closes_segment: deque[bool] = deque()
 
         def windows() -> Iterator[Floats]:
             for frames in features:
-                seconds.append(len(frames) / FRAMES_PER_SECOND)
+                seconds.append(len(frames) / layout.rate)
                 count = max(1, math.ceil(seconds[-1] / WINDOW_SECONDS))
                 for number, window in enumerate(np.array_split(frames, count), start=1):
                     closes_segment.append(number == count)

@@ -1,10 +1,10 @@
 """From counts to bag-of-n-gram vectors. They are never centred, so they stay sparse."""
 
 import numpy as np
-from numba import njit
 from pydantic import Field
 from scipy.sparse import csr_matrix
 
+from phonolid.kernels import kernel
 from phonolid.records import Floats, Ints, Record
 from phonolid.vectors.statistics import Statistics
 
@@ -42,7 +42,7 @@ def relative_frequencies(statistics: Statistics) -> csr_matrix:
     return frequencies
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel
 def _normalise(values: Floats, columns: Ints, row_starts: Ints, block_ends: Ints, euclidean: bool) -> None:
     for row in range(len(row_starts) - 1):
         first = row_starts[row]

@@ -1,4 +1,4 @@
-"""Which frames hold speech."""
+"""Speech detection by energy alone, as in the papers."""
 
 from typing import Literal
 
@@ -8,8 +8,6 @@ from pydantic import Field, NonNegativeInt, PositiveFloat
 
 from phonolid.audio.sound import Sound
 from phonolid.records import Floats, Mask, Record
-
-FRAMES_PER_SECOND = 100
 
 _RATE, _STEP, _LENGTH = 8000, 80, 200
 _SILENCE_DB = -120.0
@@ -34,8 +32,8 @@ class EnergyDetector(Record):
         if peak - floor < _LEAST_CONTRAST_DB:
             return np.zeros_like(audible)
         loud = levels > max(floor + self.threshold * (peak - floor), peak - self.range_db)
-        sustained = _within(~_within(~loud, 2), 2)
-        return _within(sustained, self.margin_frames) & audible
+        sustained = widened(~widened(~loud, 2), 2)
+        return widened(sustained, self.margin_frames) & audible
 
 
 def _levels(samples: Floats) -> Floats:
@@ -46,5 +44,10 @@ def _levels(samples: Floats) -> Floats:
     return 10 * np.log10(np.einsum("ij,ij->i", frames, frames) / _LENGTH + 1e-14)
 
 
-def _within(flags: Mask, frames: int) -> Mask:
+def widened(flags: Mask, frames: int) -> Mask:
     return np.convolve(np.pad(flags, frames), np.ones(2 * frames + 1), "valid") > 0
+
+
+def runs(flags: Mask) -> list[list[int]]:
+    """The start and end of each run of set flags."""
+    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2).tolist()

@@ -1,0 +1,1 @@
+"""From a pipeline and a recording to what users are told."""

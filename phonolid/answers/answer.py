@@ -1,0 +1,41 @@
+"""What `identify` returns."""
+
+import json
+from typing import Literal
+
+from phonolid.records import Record
+
+Status = Literal["ok", "unknown", "no-speech", "too-short", "error"]
+
+
+class Span(Record):
+    start: float
+    end: float
+    language: str
+
+
+class Clue(Record):
+    """`weight` is what the n-gram adds to the log-likelihood of the answer, over that of the other languages."""
+
+    ngram: tuple[str, ...]
+    tokenizer: str
+    weight: float
+    heard_at: tuple[float, ...]
+
+
+class Answer(Record):
+    """For one channel. `language` is None unless the status is `ok`. The likeliest language comes first."""
+
+    path: str | None
+    channel: int | None
+    status: Status
+    language: str | None = None
+    probabilities: dict[str, float] = {}
+    speech_seconds: float = 0.0
+    timeline: tuple[Span, ...] | None = None
+    explanation: tuple[Clue, ...] | None = None
+    error: str | None = None
+
+    def to_json(self) -> str:
+        unasked = {name for name in ("timeline", "explanation", "error") if getattr(self, name) is None}
+        return json.dumps(self.model_dump(exclude=unasked))

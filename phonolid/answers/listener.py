@@ -1,0 +1,90 @@
+"""Answers for the channels of a recording."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field, NonNegativeInt, PositiveInt
+
+from phonolid.answers.answer import Answer, Status
+from phonolid.answers.choice import Choice
+from phonolid.answers.explanation import explain
+from phonolid.answers.timeline import timeline
+from phonolid.audio.recording import Recording, pieces
+from phonolid.audio.sound import FRAMES_PER_SECOND, Sound
+from phonolid.evaluation.decisions import Level, probabilities
+from phonolid.pipeline import Pipeline, Scored
+from phonolid.records import Record, one_or_more
+
+# Of speech with its margins. Less than this gets no answer.
+LEAST_SECONDS = 0.6
+
+
+class Options(Record):
+    languages: Annotated[tuple[str, ...], one_or_more] = ()
+    priors: dict[str, float] = {}
+    min_confidence: float = Field(default=0, ge=0, le=1)
+    max_seconds: float | None = Field(default=None, ge=1)
+    level: Level | None = None
+    channel: NonNegativeInt | None = None
+    top: PositiveInt | None = None
+    timeline: bool = False
+    explain: bool = False
+
+
+class Listener:
+    """A pipeline at one operating point. It may serve several threads."""
+
+    def __init__(self, pipeline: Pipeline, options: Options) -> None:
+        self.pipeline, self.options = pipeline, options
+        self.choice = Choice(pipeline.classes, options.level, options.languages, options.priors)
+
+    def answers(self, recording: Recording, path: str | None) -> list[Answer]:
+        channels = recording.choose_channels(self.options.channel, 0, recording.seconds)
+        return [Answer(path=path, channel=channel, **self._hear(recording, channel)) for channel in channels]
+
+    def statuses(self, scored: Scored) -> list[Status]:
+        doubtful = probabilities(self.choice.weigh(scored.log_likelihoods)).max(axis=1) < self.options.min_confidence
+        unknown = doubtful | (scored.unfamiliar & (not self.options.languages))
+        conditions = [scored.seconds == 0, scored.seconds < LEAST_SECONDS, unknown]
+        return np.select(conditions, ["no-speech", "too-short", "unknown"], "ok").tolist()
+
+    def _hear(self, recording: Recording, channel: int) -> dict[str, Any]:
+        statistics = self.pipeline.extract_whole(sound for _, sound in self._pieces(recording, channel))
+        scored = self.pipeline.score(statistics)
+        (status,) = self.statuses(scored)
+        # In so little audio, the detector cannot tell either.
+        if recording.seconds < LEAST_SECONDS and recording.sound(channel, 0, recording.seconds).samples.any():
+            status = "too-short"
+        found: dict[str, Any] = {"status": status, "speech_seconds": round(scored.seconds[0], 2)}
+        found |= {
+            "timeline": () if self.options.timeline else None,
+            "explanation": () if self.options.explain else None,
+        }
+        if status not in ("ok", "unknown"):
+            return found
+        chances = probabilities(self.choice.weigh(scored.log_likelihoods))[0]
+        order = np.argsort(-chances, kind="stable")
+        best = self.choice.names[order[0]]
+        found["language"] = best if status == "ok" else None
+        found["probabilities"] = {self.choice.names[k]: chances[k] for k in order[: self.options.top]}
+        if self.options.timeline:
+            found["timeline"] = timeline(self.pipeline, self.choice, self._pieces(recording, channel))
+        if self.options.explain:
+            found["explanation"] = explain(
+                self.pipeline, statistics, self.choice.contrast(best), self._pieces(recording, channel)
+            )
+        return found
+
+    def _pieces(self, recording: Recording, channel: int) -> Iterator[tuple[float, Sound]]:
+        """Each piece with its start, until `max_seconds` of speech have been heard."""
+        wanted = round(self.options.max_seconds * FRAMES_PER_SECOND) if self.options.max_seconds else None
+        for start, end in pieces(0, recording.seconds):
+            sound = recording.sound(channel, start, end)
+            if wanted is not None:
+                spoken = np.flatnonzero(self.pipeline.speech(sound))
+                if len(spoken) >= wanted:
+                    yield start, sound.cut(0, int(spoken[wanted - 1]) + 1)
+                    return
+                wanted -= len(spoken)
+            yield start, sound

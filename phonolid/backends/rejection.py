@@ -1,0 +1,44 @@
+"""Telling speech in a language that was never trained on."""
+
+from typing import Self
+
+import numpy as np
+
+from phonolid.backends.held_out import HeldOut
+from phonolid.backends.logistic import calibrate, duration_basis
+from phonolid.records import Array, Floats, Mask, Record
+
+# A little under the promised 5 %, since new speech is a sample too.
+_FALSE_REJECTIONS = 0.045
+_MOST_SEGMENTS = 5000
+
+
+class Rejection(Record):
+    """A threshold on the best raw score, which follows the log of the duration.
+
+    Probabilities would not do: they sum to 1 however badly every language fits.
+    """
+
+    weights: Array
+    threshold: Array
+    seconds: tuple[float, float]
+
+    @classmethod
+    def fit(cls, held_out: HeldOut) -> Self | None:
+        """None where the held-out segments are too few to keep the promise."""
+        from sklearn.linear_model import QuantileRegressor
+
+        # A line through n points leaves two more of n + 1 below it than it appears to.
+        share = _FALSE_REJECTIONS - 2 / (len(held_out.labels) + 1)
+        if share <= 0:
+            return None
+        calibration = calibrate(held_out)
+        weights = np.maximum(calibration.scales[0], 0)
+        step = 1 + len(held_out.labels) // _MOST_SEGMENTS
+        basis = duration_basis(held_out.seconds, calibration.seconds)[::step]
+        line = QuantileRegressor(quantile=share, alpha=0, fit_intercept=False)
+        line.fit(basis, (weights @ held_out.scores).max(axis=1)[::step])
+        return cls(weights=weights, threshold=line.coef_, seconds=calibration.seconds)
+
+    def apply(self, scores: Floats, seconds: Floats) -> Mask:
+        return (self.weights @ scores).max(axis=1) < duration_basis(seconds, self.seconds) @ self.threshold

@@ -1,0 +1,1 @@
+"""What each subcommand does. Each has a `main` that takes its arguments and returns the exit status."""

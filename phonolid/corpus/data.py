@@ -1,0 +1,23 @@
+"""Labelled recordings in any of their three forms."""
+
+from pathlib import Path
+
+from phonolid.corpus.folders import read_folder
+from phonolid.corpus.kaldi_import import read_data_directory
+from phonolid.corpus.labels import one_spelling
+from phonolid.corpus.manifest import Row, read_manifest
+
+
+def read_data(path: Path, channel: int | None = None) -> list[Row]:
+    """A manifest, a Kaldi data directory or a folder of languages. `channel` is for the rows that name none."""
+    if not path.is_dir():
+        rows = read_manifest(path)
+    else:
+        rows = read_data_directory(path) if (path / "wav.scp").exists() else read_folder(path)
+    spelling = one_spelling(row.language for row in rows)
+    return [
+        row.model_copy(
+            update={"language": spelling[row.language], "channel": channel if row.channel is None else row.channel}
+        )
+        for row in rows
+    ]

@@ -1,0 +1,89 @@
+"""Rows from a Kaldi data directory. No command in `wav.scp` is ever run."""
+
+import re
+import shlex
+from pathlib import Path
+
+from phonolid.corpus.manifest import Row
+from phonolid.errors import PhonolidError, raise_faults
+from phonolid.storage import read_text
+
+# A key's place and value.
+Entries = dict[str, tuple[str, str]]
+
+
+def read_data_directory(folder: Path) -> list[Row]:
+    """As in Kaldi, relative paths start from the current folder."""
+    recordings, languages = _entries(folder / "wav.scp"), _entries(folder / "utt2lang")
+    speakers, texts, segments = (
+        _entries(folder / name) if (folder / name).exists() else {} for name in ("utt2spk", "text", "segments")
+    )
+    rows, faults = [], []
+    for key, (place, value) in (segments or recordings).items():
+        try:
+            recording, start, end, channel = _stretch(value) if segments else (key, 0.0, None, None)
+            if recording not in recordings or key not in languages:
+                raise ValueError(
+                    f"{key} is not in utt2lang" if recording in recordings else f"{recording} is not in wav.scp"
+                )
+            path, side = _source(*recordings[recording])
+        except ValueError as error:
+            faults.append(f"{place}: {error}")
+            continue
+        except PhonolidError as error:
+            faults.append(str(error))
+            continue
+        speaker = speakers.get(key, ("", key))[1]
+        rows.append(
+            Row(
+                origin=place,
+                id=key,
+                path=path,
+                language=languages[key][1],
+                speaker="" if speaker == key else speaker,
+                text=texts.get(key, ("", ""))[1],
+                channel=channel if side is None else side,
+                start=start,
+                end=end,
+            )
+        )
+    faults += [
+        f"{place}: {key} has no audio" for key, (place, _) in languages.items() if key not in (segments or recordings)
+    ]
+    raise_faults(list(dict.fromkeys(faults)))
+    if not rows:
+        raise PhonolidError(f"{folder / 'wav.scp'}: is empty")
+    return rows
+
+
+def _entries(path: Path) -> Entries:
+    entries: Entries = {}
+    faults = []
+    for number, line in enumerate(read_text(path).split("\n"), start=1):
+        if line.strip():
+            key, *value = line.strip().split(maxsplit=1)
+            if key in entries or not (value or path.name == "text"):
+                faults.append(f"{path}:{number}: {key} {'stands twice' if value else 'has no value'}")
+            entries[key] = (f"{path}:{number}", "".join(value))
+    raise_faults(faults)
+    return entries
+
+
+def _stretch(value: str) -> tuple[str, float, float | None, int | None]:
+    fields = re.fullmatch(r"(\S+)\s+(\d[\d.e+-]*)\s+(-1(?:\.0*)?|\d[\d.e+-]*)(?:\s+(\d+))?", value)
+    if not fields or 0 <= float(fields[3]) <= float(fields[2]):
+        raise ValueError("expected an utterance, a recording, a start and a later end")
+    end = None if fields[3][0] == "-" else float(fields[3])
+    return fields[1], float(fields[2]), end, int(fields[4]) if fields[4] else None
+
+
+def _source(place: str, value: str) -> tuple[str, int | None]:
+    """The file and channel behind a plain path, a `sph2pipe` line or a line of our own."""
+    if not value.endswith("|"):
+        return value, None
+    *command, path = shlex.split(value[:-1]) or [""]
+    if ours := re.fullmatch(r".* -m phonolid\.audio\.pipe \d+ (\d+)", " ".join(command)):
+        return path, int(ours[1])
+    if theirs := re.fullmatch(r"(?:\S*/)?sph2pipe(?: -f (?:wav|rif)| -p| -c ([12]))*", " ".join(command)):
+        return path, int(theirs[1]) - 1 if theirs[1] else None
+    raise PhonolidError(f"{place}: phonolid runs no commands. Give the path of the audio: it reads any format itself.")

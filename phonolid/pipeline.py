@@ -1,0 +1,78 @@
+"""A system's fitted parts, chained from sound to log-likelihoods."""
+
+from collections.abc import Iterable, Sequence
+from functools import reduce
+from typing import Annotated, NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from phonolid.audio.sound import Sound
+from phonolid.audio.sources import FrameSource
+from phonolid.backends import Backend
+from phonolid.backends.rejection import Rejection
+from phonolid.records import Floats, Mask, Record
+from phonolid.systems import Classifier
+from phonolid.tokenizers.bank import Bank
+from phonolid.vectors.pooling import Pooling
+from phonolid.vectors.statistics import Statistics
+
+Extractor = Annotated[Bank | Pooling, Field(discriminator="kind")]
+
+
+class Branch(Record):
+    """A classifier, the extractors that it reads side by side, and the number of each one's frame source."""
+
+    sources: tuple[int, ...]
+    extractors: tuple[Extractor, ...]
+    classifier: Classifier
+
+
+class Scored(NamedTuple):
+    """A row for each segment."""
+
+    log_likelihoods: Floats
+    seconds: Floats
+    unfamiliar: Mask
+
+
+class Pipeline(Record):
+    classes: tuple[str, ...]
+    sources: tuple[FrameSource, ...]
+    branches: tuple[Branch, ...]
+    backend: Backend
+    rejection: Rejection | None
+
+    def speech(self, sound: Sound) -> Mask:
+        return sound.speech(self.sources[0].speech)
+
+    def extract(self, sounds: Sequence[Sound]) -> list[Statistics]:
+        """Each branch's statistics, with a row for each sound. Each frame source runs once."""
+        frames = [[source.frames(sound) for sound in sounds] for source in self.sources]
+        return [
+            Statistics.side_by_side(
+                [
+                    extractor.apply(frames[number], self.sources[number].layout)
+                    for number, extractor in zip(branch.sources, branch.extractors, strict=True)
+                ]
+            )
+            for branch in self.branches
+        ]
+
+    def extract_whole(self, pieces: Iterable[Sound]) -> list[Statistics]:
+        """One row for all the pieces of a recording, of which one at a time is in memory."""
+
+        def add(totals: list[Statistics], more: list[Statistics]) -> list[Statistics]:
+            return [Statistics.stacked(pair).summed(np.zeros(2, int)) for pair in zip(totals, more, strict=True)]
+
+        return reduce(add, map(lambda piece: self.extract([piece]), pieces))  # noqa: C417 (a loop would hold two pieces)
+
+    def score(self, statistics: Sequence[Statistics]) -> Scored:
+        """With no speech, all classes are equally likely."""
+        scores = np.hstack(
+            [branch.classifier.apply(own) for branch, own in zip(self.branches, statistics, strict=True)]
+        )
+        seconds = statistics[0].seconds
+        log_likelihoods = np.where(seconds[:, None] > 0, self.backend.apply(scores, seconds), 0.0)
+        unfamiliar = self.rejection.apply(scores, seconds) if self.rejection else np.zeros(len(seconds), bool)
+        return Scored(log_likelihoods, seconds, unfamiliar)

@@ -1,0 +1,49 @@
+"""A linear classifier of pooled frames."""
+
+from typing import ClassVar, Literal
+
+import numpy as np
+from pydantic import Field
+
+from phonolid.records import Array, Floats, Ints, Record
+from phonolid.vectors.pooling import mean_frames
+from phonolid.vectors.statistics import Statistics
+
+
+class EmbeddingSettings(Record):
+    kind: Literal["embedding"] = "embedding"
+    shrinkage: float = Field(default=0.4, gt=0, le=1, description="Of the covariance, towards its diagonal.")
+
+    learns_from_cuts: ClassVar[bool] = True
+
+    def fit(self, statistics: Statistics, labels: Ints) -> "Embedding":
+        """Whiten what varies within a language, which is speakers, channels and words, as in LDA."""
+        from scipy.linalg import cholesky, lapack
+
+        vectors = mean_frames(statistics)
+        means = np.array([vectors[labels == label].mean(axis=0) for label in range(labels.max() + 1)])
+        vectors -= means[labels]
+        covariance = vectors.T @ vectors / len(vectors)
+        covariance = (1 - self.shrinkage) * covariance + np.diag(self.shrinkage * covariance.diagonal() + 1e-9)
+        whitener = lapack.dtrtri(cholesky(covariance))[0]
+        centre = means.mean(axis=0)
+        return Embedding(
+            centre=centre, whitener=whitener.astype(np.float32), directions=_unit((means - centre) @ whitener)
+        )
+
+
+class Embedding(Record):
+    """Scores are cosines, which also fall for speech that is like no trained language."""
+
+    kind: Literal["embedding"] = "embedding"
+    centre: Array
+    whitener: Array
+    directions: Array
+
+    def apply(self, statistics: Statistics) -> Floats:
+        whitened = (mean_frames(statistics) - self.centre).astype(np.float32) @ self.whitener
+        return (_unit(whitened) @ self.directions.T)[:, None, :]
+
+
+def _unit(vectors: Floats) -> Floats:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)

@@ -1,0 +1,7 @@
+# What `phonolid train --preset scratch` runs. It is laid over config.yaml, and `train` supplies the corpus `data`.
+
+experiments:
+  model:
+    train: data
+    systems: scratch
+    cutting: {chunk_seconds: 15, cuts: [1, 3], copies: [slow, fast, telephone, noise]}
