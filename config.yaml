@@ -11,9 +11,10 @@ recognisers:
 
   # These need no transcripts: they learn from the training speech of the experiment that uses them.
   encoder: {kind: encoder}
-  asm-32: {kind: asm, units: 32, gaussians: 16}
-  asm-48: {kind: asm, units: 48, seed: 1}
-  asm-64: {kind: asm, units: 64, seed: 2}
+  asm-a: {kind: asm, units: 128}
+  asm-b: {kind: asm, units: 96, gaussians: 2, seed: 1}
+  asm-c: {kind: asm, units: 160, shortest_frames: 4, seed: 2}
+  asm-d: {kind: asm, units: 128, shortest_frames: 6, seed: 3}
 
 # A system that names no recognisers takes those of its experiment.
 systems:
@@ -55,7 +56,11 @@ systems:
   pretrained: {kind: fusion, systems: [embedding, encoder-ppr]}
   embedding: {kind: embedding}
   encoder-ppr: {recognisers: encoder}
-  scratch: {recognisers: [asm-32, asm-48, asm-64]}
+  scratch: {kind: fusion, systems: [asm-ppr, sdc, sdc-slow, sdc-fine]}
+  asm-ppr: {recognisers: [asm-a, asm-b, asm-c, asm-d]}
+  sdc: {kind: supervector}
+  sdc-slow: {kind: supervector, ubm: {deltas: {cepstra: 7, reach: 2, shift: 4, blocks: 5}}}
+  sdc-fine: {kind: supervector, ubm: {deltas: {cepstra: 13, reach: 1, shift: 3, blocks: 3}}}
 
 experiments:
   toy:

@@ -16,10 +16,10 @@ from phonolid.config import load_config
 from phonolid.grammars.export import compile_grammar
 from phonolid.kaldi.monophones import compile_graph
 from phonolid.kaldi.programs import run
-from phonolid.stages.counts import read_bank
 from phonolid.stages.features import read_features, read_layout
 from phonolid.stages.plan import ExperimentPlan
 from phonolid.stages.workflow import RECIPE, snakemake
+from phonolid.systems.extractors import read_bank
 
 
 def build(configfile: Path, experiment: str, system: str) -> tuple[Path, ...]:
@@ -27,9 +27,9 @@ def build(configfile: Path, experiment: str, system: str) -> tuple[Path, ...]:
     config = load_config([RECIPE / "config.yaml", configfile])
     plan = ExperimentPlan(config, experiment, {})
     extractor = plan.branches(system)[0].extractors[0]
-    assert extractor.bank
+    assert extractor.folder
     features = plan.features(plan.experiment.test_corpora[0], "test", extractor.frames)
-    outputs = (Path(plan.jobs[str(extractor.bank)].inputs()[0]), extractor.bank, features[0])
+    outputs = (Path(plan.jobs[str(extractor.folder)].inputs()[0]), extractor.folder, features[0])
     if subprocess.call(snakemake(outputs, "--configfile", configfile, "--quiet", "rules", "host"), stdout=sys.stderr):
         sys.exit(1)
     return outputs

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 from pydantic import Field, NonNegativeInt, StringConstraints, ValidationError, model_validator
 
 from phonolid.audio.encoder import EncoderSettings
+from phonolid.audio.mfcc import Mfcc
 from phonolid.audio.sources import EncoderByDefault
 from phonolid.backends import BackendSettings, Logistic
 from phonolid.config_files import Layers, Location, suggestion
@@ -17,8 +18,10 @@ from phonolid.evaluation.decisions import Level
 from phonolid.recognisers.kinds import RecogniserSettings
 from phonolid.records import Record, default_kind, one_or_more
 from phonolid.systems.embedding import EmbeddingSettings
+from phonolid.systems.supervector import SupervectorSettings
 from phonolid.systems.vsm import VsmSettings
 from phonolid.tokenizers.bank import BankSettings
+from phonolid.vectors.supervector import UbmSettings
 
 R = TypeVar("R", bound=Record)
 
@@ -36,6 +39,7 @@ STEPS = (
     "folds",
     "overlap",
     "bank",
+    "ubm",
     "counts",
     "classifier",
     "backend",
@@ -90,12 +94,23 @@ class EmbeddingSystem(System, EmbeddingSettings):
         return self._part(EmbeddingSettings)
 
 
+class SupervectorSystem(System, SupervectorSettings):
+    frames: Mfcc = Mfcc()
+    ubm: UbmSettings = UbmSettings()
+
+    @property
+    def classifier(self) -> SupervectorSettings:
+        return self._part(SupervectorSettings)
+
+
 class Fusion(System):
     kind: Literal["fusion"] = "fusion"
     systems: Names = Field(min_length=1, description="Their classifiers' scores go into one back end.")
 
 
-SystemSettings = Annotated[VsmSystem | EmbeddingSystem | Fusion, Field(discriminator="kind"), default_kind("vsm")]
+SystemSettings = Annotated[
+    VsmSystem | EmbeddingSystem | SupervectorSystem | Fusion, Field(discriminator="kind"), default_kind("vsm")
+]
 
 
 class Experiment(Record):

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 from functools import reduce
-from typing import Annotated, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from pydantic import Field
 
 from phonolid.audio.sound import Sound
 from phonolid.audio.sources import FrameSource
@@ -13,11 +12,8 @@ from phonolid.backends import Backend
 from phonolid.backends.rejection import Rejection
 from phonolid.records import Floats, Mask, Record
 from phonolid.systems import Classifier
-from phonolid.tokenizers.bank import Bank
-from phonolid.vectors.pooling import Pooling
+from phonolid.systems.extractors import Extractor
 from phonolid.vectors.statistics import Statistics
-
-Extractor = Annotated[Bank | Pooling, Field(discriminator="kind")]
 
 
 class Branch(Record):

@@ -1,4 +1,4 @@
-"""Phone recognisers, trained by Kaldi."""
+"""Models of the acoustics: recognisers, and the background models of supervectors."""
 
 
 rule recogniser:
@@ -7,6 +7,18 @@ rule recogniser:
     params: **params("recogniser")
     log: "exp/log/recogniser/{name}.log"
     threads: min(8, max(1, workflow.cores // 4))
+    resources: mem_mb=8000
+    priority: 2
+    message: "{rule}: {output}"
+    shell: RUN
+
+
+rule ubm:
+    input: inputs("ubm")
+    output: directory(OUTPUTS["ubm"])
+    params: **params("ubm")
+    log: "exp/log/ubm/{name}.log"
+    threads: 1
     resources: mem_mb=8000
     priority: 2
     message: "{rule}: {output}"

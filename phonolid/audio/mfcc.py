@@ -11,7 +11,7 @@ from phonolid.audio.sound import FRAMES_PER_SECOND, Sound
 from phonolid.audio.speech import Detector, LearnedDetector
 from phonolid.records import Floats, Record
 
-_CEPSTRA = 13
+CEPSTRA = 13
 
 
 class Mfcc(Record):
@@ -21,7 +21,7 @@ class Mfcc(Record):
     normalise: Literal["mean-variance", "mean"] = Field(default="mean-variance", description="Over each segment.")
     speech: Detector = Field(default=LearnedDetector(), description="Other frames are dropped.")
 
-    layout: ClassVar[Layout] = Layout(width=3 * _CEPSTRA, rate=FRAMES_PER_SECOND)
+    layout: ClassVar[Layout] = Layout(width=3 * CEPSTRA, rate=FRAMES_PER_SECOND)
 
     def prepare(self) -> Self:
         return self
@@ -43,7 +43,7 @@ class Mfcc(Record):
         options.frame_opts.samp_freq = self.sample_rate
         options.frame_opts.dither = 0
         options.mel_opts.low_freq = self.low_hz
-        options.num_ceps = _CEPSTRA
+        options.num_ceps = CEPSTRA
         extractor = knf.OnlineMfcc(options)
         extractor.accept_waveform(self.sample_rate, (sound.at(self.sample_rate) * 32768).tolist())
         extractor.input_finished()

@@ -21,6 +21,8 @@ from phonolid.stages.workflow import RECIPE, failures, snakemake
 
 _WORK = "phonolid-work"
 _MINUTES_A_SHARD = 15
+# Copies multiply time, memory and disk, and are there to stretch scarce data.
+_MOST_MINUTES_COPIED = 360
 
 
 def main(data: Path, out: Path, preset: str, encoder: str | None, channel: int | None, cores: int) -> int:
@@ -80,14 +82,17 @@ def _configure(work: Path, rows: Sequence[Row], minutes: float, encoder: str | N
     write_manifest(work / "data.tsv", rows)
     shards = min(64, 2 * (1 + int(minutes / _MINUTES_A_SHARD / 2)))
     settings: dict[str, Any] = {"corpora": {"data": {"manifest": "data.tsv", "shards": shards}}}
+    if minutes > _MOST_MINUTES_COPIED:
+        settings["experiments"] = {"model": {"cutting": {"copies": []}}}
     if encoder:
         frames = {"frames": {"model": str(Path(encoder).absolute()) if Path(encoder).is_dir() else encoder}}
         settings |= {"recognisers": {"encoder": frames}, "systems": {"embedding": frames}}
-    (work / "config.yaml").write_text(json.dumps(settings, ensure_ascii=False), encoding="utf-8")
+    (work / "settings.json").write_text(json.dumps(settings, ensure_ascii=False), encoding="utf-8")
 
 
 def _run(work: Path, target: Path, preset: str, cores: int, log: TextIO) -> None:
-    command = snakemake([target], "--configfile", RECIPE / f"presets/{preset}.yaml", "--cores", str(cores), "--nolock")
+    layers = (RECIPE / f"presets/{preset}.yaml", work / "settings.json")
+    command = snakemake([target], "--configfile", *layers, "--cores", str(cores), "--nolock")
     started = time.time()
     with subprocess.Popen(
         command,

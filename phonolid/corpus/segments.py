@@ -48,6 +48,15 @@ def shard(segments: Sequence[Segment], number: int, shards: int) -> list[Segment
     return list(itertools.compress(segments, (chunk_starts * shards // lengths.sum()) == number))
 
 
+def training_sample(segments: Sequence[Segment], minutes: float, seed: int) -> list[bool]:
+    """A flag for each segment, set for about that much of the chunks and copies of `train` rows."""
+    order = np.random.default_rng(seed).permutation(len(segments))
+    seconds = np.array([(s.end - s.start) * (s.split != "dev" and s.role != "cut") for s in segments])
+    before = np.empty(len(segments))
+    before[order] = np.cumsum(seconds[order]) - seconds[order]
+    return ((seconds > 0) & (before < 60 * minutes)).tolist()
+
+
 def by_parent(segments: Iterable[Segment]) -> list[list[Segment]]:
     """The pieces of each channel of each row."""
     return [list(own) for _, own in itertools.groupby(segments, lambda segment: (segment.origin, segment.channel))]

@@ -11,7 +11,7 @@ from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 from phonolid.audio.encoder import EncoderSettings
 from phonolid.audio.mfcc import Mfcc
 from phonolid.audio.sources import EncoderByDefault, FrameSettings
-from phonolid.corpus.segments import Segment
+from phonolid.corpus.segments import Segment, training_sample
 from phonolid.errors import PhonolidError
 from phonolid.kaldi.monophones import STATES
 from phonolid.recognisers.gmm import GmmRecogniser
@@ -28,10 +28,10 @@ _VARIANCE_FLOOR = 1e-3
 class AsmTraining(Record):
     kind: Literal["asm"] = "asm"
     corpus: str | None = Field(default=None, description="Default: the experiment's training speech.")
-    units: int = Field(default=64, ge=2, le=1024, description="Fewer if the speech is too little for so many.")
-    gaussians: int = Field(default=8, ge=1, le=256, description="In each state.")
+    units: int = Field(default=128, ge=2, le=1024, description="Fewer if the speech is too little for so many.")
+    gaussians: int = Field(default=1, ge=1, le=256, description="In each state.")
     rounds: PositiveInt = Field(default=2, description="Of training, decoding and merging.")
-    iterations: int = Field(default=10, ge=2, description="Of Viterbi training, after the last merge.")
+    iterations: int = Field(default=4, ge=2, description="Of Viterbi training, after the last merge.")
     shortest_frames: int = Field(default=5, ge=STATES, description="Of a stretch in the first segmentation.")
     minutes: PositiveFloat = Field(default=90, description="A random sample of the audio is taken if there is more.")
     seed: NonNegativeInt = Field(default=0, description="Of that sample and of the clustering.")
@@ -39,24 +39,18 @@ class AsmTraining(Record):
     dimensions: PositiveInt = Field(default=48, description="Wider frames are projected down to this many.")
 
     def fit(self, segments: Sequence[Segment], features: Iterable[Floats], folder: Path, threads: int) -> GmmRecogniser:
-        sample = [frames for frames in compress(features, self._sample(segments)) if len(frames) >= 2 * STATES]
+        chosen = training_sample(segments, self.minutes, self.seed)
+        sample = [frames for frames in compress(features, chosen) if len(frames) >= 2 * STATES]
         if not sample:
             raise PhonolidError("There is no speech to learn units from.")
         projection, frames = reduced(sample, self.dimensions)
         alignments, units = self._cluster(frames)
         with training(folder, frames, threads) as trainer:
             for fewer in np.linspace(units, round(units / _SURPLUS), self.rounds + 1).round().astype(int)[1:]:
-                alignments = _train(trainer, frames, alignments, units, [2, 2, 2]).decode(frames)
+                alignments = _train(trainer, frames, alignments, units, [1, 1]).decode(frames)
                 alignments, units = merge_units(frames, alignments, units, fewer), fewer
             recogniser = _train(trainer, frames, alignments, units, growth(self.gaussians, self.iterations))
         return recogniser.model_copy(update={"projection": projection})
-
-    def _sample(self, segments: Sequence[Segment]) -> list[bool]:
-        order = np.random.default_rng(self.seed).permutation(len(segments))
-        seconds = np.array([(s.end - s.start) * (s.split != "dev" and s.role != "cut") for s in segments])
-        before = np.empty(len(segments))
-        before[order] = np.cumsum(seconds[order]) - seconds[order]
-        return ((seconds > 0) & (before < 60 * self.minutes)).tolist()
 
     def _cluster(self, features: Sequence[Floats]) -> tuple[list[Ints], int]:
         """The first alignment: each stretch is in its cluster's unit, with a third of it in each state."""
@@ -78,8 +72,6 @@ class EncoderTraining(AsmTraining):
     """The same, with defaults for the frames of a pretrained encoder."""
 
     kind: Literal["encoder"] = "encoder"  # type: ignore[assignment]
-    units: int = Field(default=96, ge=2, le=1024, description="Fewer if the speech is too little for so many.")
-    gaussians: int = Field(default=2, ge=1, le=256, description="In each state.")
     shortest_frames: int = Field(default=3, ge=STATES, description="Of a stretch in the first segmentation.")
     frames: EncoderByDefault = Field(default=EncoderSettings(), description="The frame source.")
 

@@ -14,22 +14,22 @@ from phonolid.model import Model
 from phonolid.pipeline import Branch
 from phonolid.records import Record
 from phonolid.stages.classifier import HeldOutScores
-from phonolid.stages.counts import read_extractor
 from phonolid.stages.folds import read_folds
 from phonolid.stages.job import Job
 from phonolid.stages.source import read_source
 from phonolid.systems import Classifier
+from phonolid.systems.extractors import read_extractor
 
 
 class BranchParts(Record):
     sources: tuple[Path, ...]
-    banks: tuple[Path | None, ...]
+    extractors: tuple[Path | None, ...]
     classifier: Path
 
     def load(self, all_sources: list[Path]) -> Branch:
         return Branch(
             sources=tuple(map(all_sources.index, self.sources)),
-            extractors=tuple(map(read_extractor, self.banks)),
+            extractors=tuple(map(read_extractor, self.extractors)),
             classifier=storage.load(Classifier, self.classifier, "classifier"),
         )
 

@@ -8,9 +8,9 @@ from phonolid.grammars.export import compile_grammar, write_probabilities, write
 from phonolid.grammars.grammar import Grammar
 from phonolid.recognisers.gmm import GmmRecogniser
 from phonolid.records import Record
-from phonolid.stages.counts import read_bank
 from phonolid.stages.folds import read_folds
 from phonolid.stages.job import Job
+from phonolid.systems.extractors import read_bank
 from phonolid.tokenizers.bank import Bank, BankSettings
 from phonolid.tokenizers.evidence import Evidence
 from phonolid.tokenizers.untrained import Null, RandomSubsets
@@ -39,7 +39,7 @@ class FitBank(Job):
     def run(self, out: Path, threads: int) -> None:
         recogniser: GmmRecogniser = storage.load(GmmRecogniser, self.recogniser, "recogniser")
         bank = Bank(settings=self.settings, recogniser=recogniser, grammars=tuple(self._grammars(recogniser)))
-        storage.save(bank, out, "bank")
+        storage.save(bank, out, "extractor")
         write_symbols(out / "phones.txt", recogniser.phones)
         for number, grammar in enumerate(bank.grammars, start=1):
             folder = out / re.sub(r"[^\w.-]", "_", f"{number:02}-{grammar.name[:40]}")

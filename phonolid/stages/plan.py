@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from phonolid.audio.sources import FrameSettings
-from phonolid.config import Config, EmbeddingSystem, Experiment, Fusion
+from phonolid.config import Config, EmbeddingSystem, Experiment, Fusion, SupervectorSystem
 from phonolid.stages.backend import BranchParts, FitBackend
 from phonolid.stages.bank import Earlier, FitBank
 from phonolid.stages.classifier import TrainClassifier
@@ -21,6 +21,7 @@ from phonolid.stages.results import Summarise
 from phonolid.stages.scores import Score
 from phonolid.stages.segments import MakeSegments, Use
 from phonolid.stages.source import PrepareSource
+from phonolid.stages.ubm import FitUbm
 from phonolid.storage import digest
 from phonolid.systems import ClassifierSettings
 from phonolid.tokenizers.bank import BankSettings
@@ -36,6 +37,7 @@ OUTPUTS = {
     "folds": "exp/shared/folds/{name}",
     "overlap": "exp/shared/overlap/{name}",
     "bank": "exp/shared/banks/{name}",
+    "ubm": "exp/shared/ubms/{name}",
     "counts": "exp/shared/counts/{name}",
     "classifier": "exp/shared/classifiers/{name}",
     "backend": "exp/{experiment}/{system}/model",
@@ -46,11 +48,11 @@ OUTPUTS = {
 
 @dataclass(frozen=True)
 class PlannedExtractor:
-    """A bank, or else pooling. `corpus` is what its recogniser learned from, if not the training speech."""
+    """Pooling has no folder. `corpus` is what its recogniser learned from, if not the training speech."""
 
     label: str
     frames: FrameSettings
-    bank: Path | None = None
+    folder: Path | None = None
     corpus: str | None = None
 
 
@@ -140,17 +142,22 @@ class ExperimentPlan:
         earlier = None
         if before := settings.earlier():
             judge = self.bank(name, before)
-            assert judge.bank
+            assert judge.folder
             earlier = Earlier(
-                bank=judge.bank, counts=self.counts(judge, self.experiment.train, "train"), folds=self.folds()
+                bank=judge.folder, counts=self.counts(judge, self.experiment.train, "train"), folds=self.folds()
             )
         label = f"{name}-{settings.grammars.kind}-{settings.counts.kind}{settings.count_order}"
         bank = self.shared(FitBank(settings=settings, recogniser=self.recogniser(name), earlier=earlier), label)
         return PlannedExtractor(label, self.config.recognisers[name].frames, bank, self.config.recognisers[name].corpus)
 
+    def ubm(self, system: SupervectorSystem) -> PlannedExtractor:
+        shards = (shard for corpus in self.experiment.train for shard in self.features(corpus, "train", system.frames))
+        job = FitUbm(settings=system.ubm, segments=self.training_segments(), features=tuple(shards))
+        return PlannedExtractor("supervector", system.frames, self.shared(job, self.training_label))
+
     def counts(self, extractor: PlannedExtractor, corpora: Sequence[str], use: Use) -> tuple[Path, ...]:
         return tuple(
-            self.shared(Count(bank=extractor.bank, features=shard), f"{extractor.label}-{corpus}-{use}-{n}")
+            self.shared(Count(extractor=extractor.folder, features=shard), f"{extractor.label}-{corpus}-{use}-{n}")
             for corpus in corpora
             for n, shard in enumerate(self.features(corpus, use, extractor.frames))
         )
@@ -161,6 +168,8 @@ class ExperimentPlan:
             return [branch for member in system.systems for branch in self.branches(member)]
         if isinstance(system, EmbeddingSystem):
             return [PlannedBranch([PlannedExtractor("embedding", system.frames)], system.classifier)]
+        if isinstance(system, SupervectorSystem):
+            return [PlannedBranch([self.ubm(system)], system.classifier)]
         banks = [self.bank(recogniser, system.bank) for recogniser in system.recognisers or self.experiment.recognisers]
         groups = [banks] if system.svm_per == "system" else [[bank] for bank in banks]
         return [PlannedBranch(group, system.classifier, system.memorises) for group in groups]
@@ -171,7 +180,7 @@ class ExperimentPlan:
         label = "+".join(extractor.label for extractor in branch.extractors)[:100]
         return BranchParts(
             sources=tuple(self.source(extractor.frames) for extractor in branch.extractors),
-            banks=tuple(extractor.bank for extractor in branch.extractors),
+            extractors=tuple(extractor.folder for extractor in branch.extractors),
             classifier=self.shared(job, f"{label}-{self.training_label}"),
         )
 

@@ -8,6 +8,7 @@ from pydantic import Field
 from phonolid.records import Array, Floats, Ints, Record
 from phonolid.vectors.pooling import mean_frames
 from phonolid.vectors.statistics import Statistics
+from phonolid.vectors.weighting import unit_rows
 
 
 class EmbeddingSettings(Record):
@@ -28,7 +29,7 @@ class EmbeddingSettings(Record):
         whitener = lapack.dtrtri(cholesky(covariance))[0]
         centre = means.mean(axis=0)
         return Embedding(
-            centre=centre, whitener=whitener.astype(np.float32), directions=_unit((means - centre) @ whitener)
+            centre=centre, whitener=whitener.astype(np.float32), directions=unit_rows((means - centre) @ whitener)
         )
 
 
@@ -42,8 +43,4 @@ class Embedding(Record):
 
     def apply(self, statistics: Statistics) -> Floats:
         whitened = (mean_frames(statistics) - self.centre).astype(np.float32) @ self.whitener
-        return (_unit(whitened) @ self.directions.T)[:, None, :]
-
-
-def _unit(vectors: Floats) -> Floats:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+        return (unit_rows(whitened) @ self.directions.T)[:, None, :]

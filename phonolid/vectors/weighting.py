@@ -33,6 +33,10 @@ class Weighting(Record):
         return vectors
 
 
+def unit_rows(vectors: Floats) -> Floats:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+
+
 def relative_frequencies(statistics: Statistics) -> csr_matrix:
     """Counts over the sum of their tokenizer and order."""
     frequencies = statistics.counts
