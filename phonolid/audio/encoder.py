@@ -24,7 +24,7 @@ class EncoderSettings(Record):
     kind: Literal["encoder"] = "encoder"
     model: str = Field(default="openai/whisper-base", description="A Whisper model's hub name or folder.")
     layers: Annotated[tuple[int, ...], one_or_more] = Field(
-        default=(-3, -2, -1), min_length=1, description="Their outputs stand side by side; -1 is the last."
+        default=(-4, -3, -2, -1), min_length=1, description="Their outputs stand side by side; -1 is the last."
     )
     int8: bool = Field(default=True, description="Quantise the weights.")
     window_seconds: float = Field(default=10, ge=1, le=30, description="The most speech encoded at once.")

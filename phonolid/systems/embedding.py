@@ -13,7 +13,7 @@ from phonolid.vectors.weighting import unit_rows
 
 class EmbeddingSettings(Record):
     kind: Literal["embedding"] = "embedding"
-    shrinkage: float = Field(default=0.4, gt=0, le=1, description="Of the covariance, towards its diagonal.")
+    shrinkage: float = Field(default=0.3, gt=0, le=1, description="Of the covariance, towards its diagonal.")
 
     learns_from_cuts: ClassVar[bool] = True
 

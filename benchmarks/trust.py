@@ -1,0 +1,81 @@
+"""How a model's answers hold up: its calibration, and what channels, formats, levels and music do to them.
+
+`answered` is the share with a language or `unknown`. `accuracy` and `confidence`, the mean top
+probability, are over those. `same` is the share whose likeliest language is that of the plain clip.
+"""
+
+import argparse
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import soundfile
+from tabulate import tabulate
+from threadpoolctl import threadpool_limits
+
+from phonolid import Model
+from phonolid.answers.answer import Answer
+from phonolid.audio.effects import seeded
+from phonolid.audio.sound import Sound
+from phonolid.corpus.cutting import make_segments
+from phonolid.corpus.data import read_data
+from phonolid.corpus.labels import language_of
+from phonolid.corpus.segments import sounds
+from phonolid.parallel import in_order
+from tools.non_speech import KINDS, RATE, non_speech
+
+
+def conditions(model: Model) -> dict[str, Callable[[Sound], Answer]]:
+    def direct(change: Callable[[Sound], Sound]) -> Callable[[Sound], Answer]:
+        return lambda sound: model.identify((changed := change(sound)).samples, changed.rate)[0]
+
+    def saved(suffix: str, rate: int, subtype: str, gain: float = 1) -> Callable[[Sound], Answer]:
+        def hear(sound: Sound) -> Answer:
+            with tempfile.NamedTemporaryFile(suffix=suffix) as file:
+                soundfile.write(file.name, np.clip(gain * sound.at(rate), -1, 1), rate, subtype)
+                return model.identify(file.name)[0]
+
+        return hear
+
+    def middle_second(sound: Sound) -> Sound:
+        return Sound(sound.samples[max(0, (len(sound.samples) - sound.rate) // 2) :][: sound.rate], sound.rate)
+
+    def after_other_sound(sound: Sound) -> Sound:
+        random = seeded(str(len(sound.samples)))
+        before = Sound(non_speech(random.choice(list(KINDS)), 40, random), RATE).at(sound.rate)
+        return Sound(np.concatenate([before, sound.samples]), sound.rate)
+
+    return {
+        "whole clip": direct(lambda sound: sound),
+        "middle second": direct(middle_second),
+        "8 kHz mu-law": saved(".wav", 8000, "ULAW"),
+        "48 kHz MP3": saved(".mp3", 48000, "MPEG_LAYER_III"),
+        "30 dB quieter, 16 bits": saved(".flac", 16000, "PCM_16", 10**-1.5),
+        "after 40 s of non-speech": direct(after_other_sound),
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model", type=Path, help="from `phonolid train`")
+    parser.add_argument("--manifest", type=Path, default=Path("../shared/speech/cv12.tsv"))
+    parser.add_argument("--cores", type=int, default=2)
+    options = parser.parse_args()
+    segments = make_segments([row for row in read_data(options.manifest) if row.split != "train"], None)
+    clips, truth = list(sounds(segments)), np.array([language_of(segment.language) for segment in segments])
+    table, plain = [], None
+    for name, hear in conditions(Model.load(options.model)).items():
+        answers = list(in_order(hear, clips, options.cores))
+        tops = [next(iter(answer.probabilities.items()), ("", 0.0)) for answer in answers]
+        likeliest, confidence = (np.array(column) for column in zip(*tops, strict=True))
+        plain, answered = likeliest if plain is None else plain, likeliest != ""
+        unknown = np.array([answer.status == "unknown" for answer in answers])
+        shares = (answered, (likeliest == truth)[answered], confidence[answered], unknown, likeliest == plain)
+        table.append([name, *(100 * share.mean() for share in shares)])
+    print(tabulate(table, ["per cent", "answered", "accuracy", "confidence", "unknown", "same"], "github", ".1f"))
+
+
+if __name__ == "__main__":
+    with threadpool_limits(1):
+        main()
