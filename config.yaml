@@ -8,6 +8,7 @@ corpora:
 recognisers:
   toy-cs: {corpus: toy-cs, gaussians: 4, iterations: 12}
   toy-fr: {corpus: toy-fr, gaussians: 4, iterations: 12, voice: fr}
+  toy-asm: {kind: asm, units: 40, gaussians: 2}
 
   # These need no transcripts: they learn from the training speech of the experiment that uses them.
   encoder: {kind: encoder}
@@ -52,6 +53,9 @@ systems:
   talm-bigram:
     grammars: {kind: talm, grammar_order: 2}
 
+  asm-topt: {recognisers: toy-asm, grammars: topt, count_order: 3}
+  asm-talm: {recognisers: toy-asm, grammars: talm}
+
   # The two presets of `phonolid train`, and their parts.
   pretrained: {kind: fusion, systems: [embedding, encoder-ppr]}
   embedding: {kind: embedding}
@@ -67,4 +71,5 @@ experiments:
     train: toy
     tests: toy
     recognisers: [toy-cs, toy-fr]
-    systems: [ppr-best, ppr, ppr-gmm, topt-best, topt-lattice, topt, topt-information, topt-random, talm, talm-bigram]
+    systems: [ppr-best, ppr, ppr-gmm, topt-best, topt-lattice, topt, topt-information, topt-random, talm, talm-bigram,
+              asm-topt, asm-talm]

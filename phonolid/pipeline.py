@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from functools import reduce
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
+from pydantic import model_validator
 
 from phonolid.audio.sound import Sound
 from phonolid.audio.sources import FrameSource
@@ -38,6 +39,12 @@ class Pipeline(Record):
     branches: tuple[Branch, ...]
     backend: Backend
     rejection: Rejection | None
+
+    @model_validator(mode="after")
+    def _parts_fit_together(self) -> Self:
+        if self.backend.classes != len(self.classes):
+            raise ValueError("its classes are not those of its back end")
+        return self
 
     def speech(self, sound: Sound) -> Mask:
         return sound.speech(self.sources[0].speech)

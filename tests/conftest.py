@@ -1,5 +1,7 @@
+import shutil
+
 import pytest
-from helpers import Project
+from helpers import Project, read_tsv
 
 
 @pytest.fixture(scope="session")
@@ -7,5 +9,27 @@ def toy(tmp_path_factory):
     """The toy experiment, run once by the real Snakefile in a folder with an awkward name."""
     project = Project(tmp_path_factory.mktemp("toy") / "it's a földer")
     project.first_run = project.phonolid("run", "toy", "--cores", "2")
+    assert project.first_run.returncode == 0, project.first_run.stderr[-5000:]
+    return project
+
+
+@pytest.fixture(scope="session")
+def toy_audio(toy):
+    """A 30 s test recording in each of a few languages."""
+    corpus = toy.folder / "data/corpora/toy"
+    rows = (row for row in read_tsv(corpus / "manifest.tsv") if row["duration"] == "30" and row["speaker"] == "m4")
+    return {row["language"]: corpus / row["path"] for row in rows}
+
+
+@pytest.fixture(scope="session")
+def trained(toy, tmp_path_factory):
+    """The default preset with the smallest Whisper, trained from a folder of languages."""
+    project, corpus = Project(tmp_path_factory.mktemp("trained")), toy.folder / "data/corpora/toy"
+    for row in read_tsv(corpus / "manifest.tsv"):
+        if row["split"] == "train" and row["language"] in ("de", "en.gb", "en.us", "es") and row["speaker"][0] in "mf":
+            folder = project.folder / "my data" / row["language"] / row["speaker"]
+            folder.mkdir(parents=True)
+            shutil.copy(corpus / row["path"], folder)
+    project.first_run = project.phonolid("train", "my data", "--out", "model", "--encoder", "openai/whisper-tiny")
     assert project.first_run.returncode == 0, project.first_run.stderr[-5000:]
     return project

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import av
 import numpy as np
 import soundfile
 
@@ -67,6 +68,20 @@ def speech(text="The quick brown fox jumps over the lazy dog, and then it runs f
 
 def write_audio(path, *channels, rate=16000, **options):
     soundfile.write(path, np.column_stack(channels), rate, **options)
+    return path
+
+
+def write_container(path, samples, rate, codec, video=False):
+    """An M4A, a video and the like, with mono sound."""
+    with av.open(str(path), "w") as container:
+        sound = container.add_stream(codec, rate, layout="mono")
+        if video:
+            picture = container.add_stream("mpeg4", 5, width=32, height=32)
+            blank = av.VideoFrame.from_ndarray(np.zeros((32, 32, 3), np.uint8))
+            container.mux([*picture.encode(blank), *picture.encode()])
+        frame = av.AudioFrame.from_ndarray(samples[None].astype(np.float32), "flt", "mono")
+        frame.rate, frame.pts = rate, 0
+        container.mux([*sound.encode(frame), *sound.encode()])
     return path
 
 

@@ -1,15 +1,16 @@
 import numpy as np
 import pytest
-from helpers import speech, write_audio
+from helpers import speech, write_audio, write_container
 
 from phonolid.audio.effects import add_noise, apply_effect, telephone
 from phonolid.audio.mfcc import Mfcc
 from phonolid.audio.recording import Recording
 from phonolid.audio.sound import Sound
-from phonolid.audio.speech import EnergyDetector
+from phonolid.audio.speech import EnergyDetector, LearnedDetector
 from phonolid.errors import PhonolidError
 from phonolid.kaldi.archives import read_matrices
 from phonolid.kaldi.programs import run
+from tools.non_speech import KINDS, RATE, non_speech
 
 
 def whole(path, channel=0):
@@ -56,7 +57,8 @@ def test_level_does_not_change_the_frames():
 
 
 @pytest.mark.parametrize(
-    ("second", "expected"), [("other", [0, 1]), ("copy", [0]), ("inverted", [0]), ("silent", [0]), ("only", [1])]
+    ("second", "expected"),
+    [("other", [0, 1]), ("copy", [0]), ("inverted", [0]), ("silent", [0]), ("hum", [0]), ("only", [1])],
 )
 def test_only_channels_that_differ_count_and_none_are_mixed(second, expected, tmp_path):
     first = speech().samples[:40000]
@@ -66,19 +68,21 @@ def test_only_channels_that_differ_count_and_none_are_mixed(second, expected, tm
         "copy": (first, first / 2),
         "inverted": (first, -first),
         "silent": (first, 0 * first),
+        "hum": (first, 0.1 * np.sin(np.arange(40000) / 50)),
         "only": (0 * first, other),
     }[second]
     path = write_audio(tmp_path / "a.wav", *channels, subtype="FLOAT")
     with Recording(path) as recording:
-        assert recording.distinct_channels(0, recording.seconds) == expected
-    np.testing.assert_array_equal(whole(path, 1).samples, channels[1])
+        assert recording.choose_channels(None, 0, recording.seconds) == expected
+    np.testing.assert_allclose(whole(path, 1).samples, channels[1], atol=1e-7)
 
 
-def test_speech_is_found_between_stretches_of_noise():
+@pytest.mark.parametrize("detector", [EnergyDetector(), LearnedDetector()])
+def test_speech_is_found_between_stretches_of_noise(detector):
     sound = speech()
     quiet = np.zeros(3 * sound.rate, np.float32)
     padded = add_noise(Sound(np.concatenate([quiet, sound.samples, quiet]), sound.rate), 20, np.random.default_rng(1))
-    flags = EnergyDetector().detect(padded)
+    flags = detector.detect(padded)
     assert not flags[:270].any() and not flags[-270:].any()
     assert flags[300:-300].mean() > 0.85
 
@@ -104,3 +108,56 @@ def test_effects_do_what_they_say():
     noise = add_noise(tones, 10, np.random.default_rng(0)).samples - tones.samples
     assert 20 * np.log10(tones.samples.std() / noise.std()) == pytest.approx(10, abs=0.01)
     assert apply_effect(tones, "fast", None).seconds == pytest.approx(1 / 1.08)
+
+
+@pytest.mark.parametrize("kind", list(KINDS))
+def test_the_learned_detector_passes_over_what_is_not_speech(kind):
+    random = np.random.default_rng(2)
+    found = [LearnedDetector().detect(Sound(non_speech(kind, 10, random), RATE)).any() for _ in range(10)]
+    assert not any(found)
+
+
+def test_a_container_is_read_alike_in_any_order(tmp_path):
+    original = speech().samples
+    path = write_container(tmp_path / "a.m4a", original, 16000, "aac")
+    samples = whole(path).samples
+    assert np.corrcoef(samples[:60000], original[:60000])[0, 1] > 0.95
+    with Recording(path) as recording:
+        for start in (2, 3, 0, 1, 0.5):
+            expected = samples[int(16000 * start) :][:16000]
+            np.testing.assert_array_equal(recording.sound(0, start, start + 1).samples, expected)
+
+
+def test_a_playlist_is_not_followed(tmp_path):
+    write_audio(tmp_path / "other.wav", speech().samples)
+    (tmp_path / "list.mp4").write_text("ffconcat version 1.0\nfile other.wav\n")
+    with pytest.raises(PhonolidError, match="cannot be read"):
+        whole(tmp_path / "list.mp4")
+
+
+def shortened(samples):
+    """Shorten version 2, with each block of 16-bit samples coded as first differences."""
+
+    def rice(value, bits):
+        return "0" * (value >> bits) + "1" + format(value & (1 << bits) - 1, f"0{bits}b")[:bits]
+
+    def long(value):
+        return rice(value.bit_length(), 2) + rice(value, value.bit_length())
+
+    # Little-endian signed samples, one channel, blocks of 100, no LPC, no means, no skipped bytes.
+    stream = "".join(map(long, (5, 1, 100, 0, 0, 0)))
+    for block in np.diff(samples, prepend=0).reshape(-1, 100).tolist():
+        stream += rice(1, 2) + rice(9, 3) + "".join(rice(2 * x if x >= 0 else -2 * x - 1, 10) for x in block)
+    stream += rice(4, 2)
+    stream += "0" * (-len(stream) % 32)
+    return b"ajkg\x02" + int(stream, 2).to_bytes(len(stream) // 8)
+
+
+def test_sphere_compressed_with_shorten(tmp_path):
+    samples = np.rint(speech(rate=8000).samples[:8000] * 32768).astype(int)
+    header = (
+        "NIST_1A\n   1024\nchannel_count -i 1\nsample_rate -i 8000\nsample_count -i 8000\nsample_n_bytes -i 2\n"
+        "sample_byte_format -s2 01\nsample_coding -s26 pcm,embedded-shorten-v2.00\nend_head\n"
+    )
+    (tmp_path / "a.sph").write_bytes(header.encode().ljust(1024) + shortened(samples))
+    np.testing.assert_array_equal(whole(tmp_path / "a.sph").samples * 32768, samples)

@@ -134,7 +134,6 @@ def make_bank(grammars, **settings):
     means = random.standard_normal((3 * 20, 2, 39))
     gaussians = np.concatenate([means, np.full_like(means, -0.5), -0.5 * (means**2).sum(2, keepdims=True)], axis=2)
     recogniser = GmmRecogniser(
-        frames=Mfcc(),
         phones=tuple("abcdefghijklmnopqrst"),
         stay=np.full((20, 3), 0.6),
         gaussians=gaussians.astype(np.float32),
@@ -154,9 +153,9 @@ def test_state_scores_are_the_log_of_the_mixture():
 def test_a_tokenizer_counts_the_same_alone_and_in_a_bank(counts):
     frames = np.random.default_rng(7).standard_normal((200, 39)).astype(np.float32)
     grammars = [Grammar.loop("a", [0, 3, 9]), Grammar.loop("b", [3, 4, 17, 19])]
-    together = make_bank(grammars, counts=counts).apply([frames])
+    together = make_bank(grammars, counts=counts).apply([frames], Mfcc.layout)
     for number, grammar in enumerate(grammars):
-        alone = make_bank([grammar], counts=counts).apply([frames])
+        alone = make_bank([grammar], counts=counts).apply([frames], Mfcc.layout)
         np.testing.assert_allclose(together.tokenizer(number).counts.toarray(), alone.counts.toarray(), atol=1e-3)
 
 
@@ -164,12 +163,12 @@ def test_a_tokenizer_counts_the_same_alone_and_in_a_bank(counts):
 def test_thirty_minutes_neither_underflow_nor_need_more_memory_than_two(scale):
     bank = make_bank([Grammar.loop("null", range(20))], counts={"acoustic_scale": scale})
     minute = np.random.default_rng(8).standard_normal((6000, 39)).astype(np.float32)
-    one = bank.apply([minute]).counts.toarray()
+    one = bank.apply([minute], Mfcc.layout).counts.toarray()
     peaks = {}
     for minutes in (2, 30):
         frames = np.tile(minute, (minutes, 1))
         tracemalloc.start()
-        counts = bank.apply([frames]).counts.toarray()
+        counts = bank.apply([frames], Mfcc.layout).counts.toarray()
         peaks[minutes] = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         np.testing.assert_allclose(counts, minutes * one, rtol=1e-3, atol=1e-6)

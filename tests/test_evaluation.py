@@ -4,7 +4,7 @@ from helpers import row
 
 from phonolid.errors import PhonolidError
 from phonolid.evaluation import metrics
-from phonolid.evaluation.decisions import decide, default_level, pool_dialects
+from phonolid.evaluation.decisions import default_level, detection_ratios, pool_dialects, probabilities
 from phonolid.evaluation.results import Task, evaluate
 from phonolid.kaldi.programs import run
 
@@ -75,12 +75,12 @@ def test_the_interval_does_not_shrink_when_speakers_repeat_themselves():
 
 def test_probabilities_and_ratios_by_hand():
     likelihoods = np.log([[6.0, 3.0, 1.0]])
-    probabilities, ratios = decide(likelihoods)
-    np.testing.assert_allclose(probabilities, [[0.6, 0.3, 0.1]])
+    ratios = detection_ratios(likelihoods)
+    np.testing.assert_allclose(probabilities(likelihoods), [[0.6, 0.3, 0.1]])
     np.testing.assert_allclose(np.exp(ratios), [[6 / 2, 3 / 3.5, 1 / 4.5]])
-    with_others = decide(likelihoods, True, np.log([[12.0]])).ratios
+    with_others = detection_ratios(likelihoods, True, np.log([[12.0]]))
     assert np.exp(with_others[0, 0]) == pytest.approx(6 / (0.6 * 2 + 0.4 * 12))
-    assert not decide(np.zeros((1, 7)), open_set=True).ratios.any()
+    assert not detection_ratios(np.zeros((1, 7)), open_set=True).any()
 
 
 def test_dialects_pool_into_their_language():
@@ -115,4 +115,4 @@ def test_results_by_duration_and_condition():
 )
 def test_tasks_that_make_no_sense_are_refused(task, label, message):
     with pytest.raises(PhonolidError, match=message):
-        task.truth([row(language=label)])
+        list(evaluate(task, [row(language=label)], np.zeros((1, 2))))

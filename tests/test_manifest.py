@@ -1,6 +1,6 @@
 import pytest
 
-from phonolid.corpus.manifest import read_manifest
+from phonolid.corpus.data import read_data
 from phonolid.errors import PhonolidError
 
 CLEAN = (
@@ -10,7 +10,7 @@ CLEAN = (
 
 def read(tmp_path, text):
     (tmp_path / "list.tsv").write_bytes(text if isinstance(text, bytes) else text.encode())
-    return read_manifest(tmp_path / "list.tsv")
+    return read_data(tmp_path / "list.tsv")
 
 
 def test_a_clean_manifest(tmp_path):

@@ -13,9 +13,9 @@ from phonolid.kaldi.programs import run
 from phonolid.stages.code_digest import code_digest
 
 LAYERS = [
-    "errors", "records", "storage", "simd", "espeak", "kaldi", "audio", "corpus", "grammars", "counting",
-    "recognisers", "vectors", "tokenizers", "systems", "backends", "evaluation", "model", "config_files",
-    "config", "stages", "cli", "__main__", "__init__",
+    "errors", "records", "storage", "parallel", "kernels", "simd", "espeak", "kaldi", "audio", "corpus", "grammars",
+    "counting", "recognisers", "vectors", "tokenizers", "systems", "backends", "evaluation", "pipeline", "answers",
+    "model", "config_files", "config", "stages", "commands", "cli", "__main__", "__init__",
 ]  # fmt: skip
 
 

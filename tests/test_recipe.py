@@ -17,7 +17,7 @@ from phonolid.recognisers.gmm import GmmRecogniser
 
 SYSTEMS = [
     "ppr-best", "ppr", "ppr-gmm", "topt-best", "topt-lattice", "topt", "topt-information", "topt-random",
-    "talm", "talm-bigram",
+    "talm", "talm-bigram", "asm-topt", "asm-talm",
 ]  # fmt: skip
 # By duration, in the closed set: the least accuracy, and the most EER and Cllr. Chance is 20, 50 and 1.
 BOUNDS = {"3": (80, 11, 0.4), "10": (88, 6, 0.22), "30": (91, 5, 0.18)}
@@ -88,7 +88,7 @@ def test_a_moved_model_scores_audio_as_the_recipe_did(toy, system, tmp_path, mon
     monkeypatch.chdir(toy.folder)
     model = Model.load(moved)
     audio = list(sounds(read_segments(toy.one("data/segments/toy-test-*"))[:5]))
-    np.testing.assert_allclose(model.log_likelihoods(model.extract(audio)), scores_of(toy, system)[:5], atol=1e-3)
+    np.testing.assert_allclose(model.score(model.extract(audio)).log_likelihoods, scores_of(toy, system)[:5], atol=1e-3)
 
 
 def test_a_second_run_does_nothing(toy):

@@ -49,6 +49,10 @@ class GmmBackend(Record):
     calibration: Calibration
     nearest_linear: Calibration
 
+    @property
+    def classes(self) -> int:
+        return len(self.pairs)
+
     def apply(self, scores: Floats, seconds: Floats) -> Floats:
         return self.calibration.apply(_ratios(self.pairs, scores), seconds)
 

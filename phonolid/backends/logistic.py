@@ -26,6 +26,10 @@ class Calibration(Record):
     offsets: Array
     seconds: tuple[float, float]
 
+    @property
+    def classes(self) -> int:
+        return self.offsets.shape[1]
+
     def apply(self, scores: Floats, seconds: Floats) -> Floats:
         offsets = duration_basis(seconds, self.seconds) @ self.offsets
         return np.einsum("nk,nkc->nc", self.classifier_scales(seconds), scores) + offsets

@@ -103,7 +103,7 @@ def _parse(path: Path, line: int, cells: list[str], table: Table) -> Row:
     return Row(
         origin=f"{path}:{line}",
         id=given.get("id", given["path"] + suffix),
-        path=os.path.join(path.parent, os.path.expanduser(given["path"])),  # noqa: PTH111, PTH118 (five times faster)
+        path=str(path.parent / given["path"]),
         language=given["language"],
         split=_SPLITS.get(given.get("split", "").lower()),
         channel=channel,

@@ -1,0 +1,131 @@
+"""Folders and Kaldi directories as labelled data, and `validate`."""
+
+import shutil
+
+import numpy as np
+import pytest
+from helpers import Project, row, speech, write_audio
+
+from phonolid.corpus.cutting import make_segments
+from phonolid.corpus.data import read_data
+from phonolid.corpus.kaldi_data import utterance_key, write_data_directory
+from phonolid.corpus.manifest import write_manifest
+from phonolid.errors import PhonolidError
+
+
+def write_files(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(text.encode())
+    return folder
+
+
+def test_a_folder_of_languages(tmp_path):
+    names = ["de/ann/1.wav", "de/bob/x/2.MP3", "no/clips/3.odd", "no/notes.txt", "no/.DS_Store", "README", ".git/x"]
+    rows = read_data(write_files(tmp_path, dict.fromkeys(names, "")), channel=1)
+    assert [(r.id, r.language, r.speaker, r.channel) for r in rows] == [
+        ("de/ann/1.wav", "de", "ann", 1),
+        ("de/bob/x/2.MP3", "de", "bob", 1),
+        ("no/clips/3.odd", "no", "", 1),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [("a.wav", "no language's subfolder"), ("de/notes.txt", "holds no recordings"), ("de/test/a.wav", "splits")],
+)
+def test_folders_that_would_be_misread_are_refused(name, message, tmp_path):
+    with pytest.raises(PhonolidError, match=message):
+        read_data(write_files(tmp_path, {name: ""}))
+
+
+KALDI = {
+    "wav.scp": "A tools/sph2pipe -f wav -p -c 2 'my calls/a.sph' |\r\nB b c.wav\r\n",
+    "segments": "u1 A 0.5 -1\n\nu2 B 0 2.5 1\n",
+    "utt2lang": "\ufeffu1 tamil\nu2\tTamil",
+    "utt2spk": "u1 s\nu2 u2\n",
+}
+
+
+def test_a_kaldi_directory(tmp_path):
+    assert [
+        (r.path, r.channel, r.start, r.end, r.language, r.speaker) for r in read_data(write_files(tmp_path, KALDI))
+    ] == [
+        ("my calls/a.sph", 1, 0.5, None, "Tamil", "s"),
+        ("b c.wav", 1, 0, 2.5, "Tamil", ""),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("wav.scp", "A touch ran |\nB b.wav", "wav.scp:1: phonolid runs no commands"),
+        ("wav.scp", "A a.wav\nA b.wav", "wav.scp:2: A stands twice"),
+        ("wav.scp", "A a.wav", "segments:3: B is not in wav.scp"),
+        ("segments", "u1 A 2 1\nu2 B 0 1", "segments:1: expected"),
+        ("utt2lang", "u1 ta\nu3 ta", "segments:3: u2 is not in utt2lang\n.*utt2lang:2: u3 has no audio"),
+    ],
+)
+def test_faults_in_a_kaldi_directory_name_their_line(name, text, message, tmp_path):
+    with pytest.raises(PhonolidError, match=message):
+        read_data(write_files(tmp_path, KALDI | {name: text}))
+
+
+def test_what_we_write_we_read_back(tmp_path):
+    path = write_audio(tmp_path / "it's.flac", np.zeros(32000), np.ones(32000) / 2)
+    rows = [row(path, "de", speaker="s", channel=1, start=0.25, end=1.5)]
+    segments = make_segments(rows, None)
+    write_data_directory(tmp_path / "kaldi", segments, 8000, {utterance_key(segments[0]): "x"})
+    write_manifest(tmp_path / "list.tsv", rows)
+    for data in ("kaldi", "list.tsv"):
+        (read,) = read_data(tmp_path / data)
+        assert (read.path, read.language, read.speaker, read.channel, read.start, read.end) == (
+            str(path),
+            "de",
+            "s",
+            1,
+            0.25,
+            1.5,
+        )
+
+
+def test_validate_reports_every_fault_with_its_line(tmp_path):
+    clips = [
+        speech(f"This is sentence number {n} of the many that we have to read today. " * 2).samples for n in range(6)
+    ]
+    for number, clip in enumerate(clips):
+        write_audio(tmp_path / f"{number}.wav", clip)
+    shutil.copy(tmp_path / "0.wav", tmp_path / "copy.wav")
+    write_audio(tmp_path / "call.wav", clips[0][:60000], clips[1][30000:90000])
+    write_audio(tmp_path / "mute.wav", np.zeros(16000))
+    (tmp_path / "broken.wav").write_text("RIFF")
+    good = [
+        "path,language,speaker,split",
+        "0.wav,en,a,train",
+        "1.wav,en,b,train",
+        "2.wav,=1+1,c,train",
+        "3.wav,=1+1,d,train",
+    ]
+    bad = [
+        "copy.wav,en,e,test",
+        "broken.wav,en,f,train",
+        "4.wav,en,a,test",
+        "5.wav,fr,g,train",
+        "call.wav,en,h,train",
+        "mute.wav,en,i,train",
+    ]
+    write_files(tmp_path, {"good.csv": "\n".join(good), "bad.csv": "\n".join(good + bad)})
+
+    passed, failed = (Project(tmp_path).phonolid("validate", name) for name in ("good.csv", "bad.csv"))
+    assert (passed.returncode, failed.returncode) == (0, 1)
+    assert ["=1+1", "train", "2", "0.2", "2"] in [line.split() for line in passed.stdout.splitlines()]
+    for finding in (
+        "fault: bad.csv:6: copy.wav: is a duplicate of bad.csv:2",
+        "fault: bad.csv:7: broken.wav: cannot be read",
+        "fault: bad.csv:8: the speaker 'a' is in the test data",
+        "fault: bad.csv:9: fr has too little data",
+        "warning: bad.csv:10: call.wav: 2 different channels",
+        "warning: bad.csv:11: mute.wav: holds no speech",
+    ):
+        assert finding in failed.stdout
+    assert "different channels" not in Project(tmp_path).phonolid("validate", "bad.csv", "--channel", "A").stdout

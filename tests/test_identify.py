@@ -1,0 +1,235 @@
+import itertools
+import json
+import os
+import shutil
+import tracemalloc
+
+import numpy as np
+import pytest
+import soundfile
+from helpers import Project, read_tsv, write_audio, write_container
+
+from phonolid import Model, PhonolidError
+from phonolid.answers.choice import Choice
+from phonolid.answers.timeline import steadiest_path
+from phonolid.audio.sound import Sound
+from phonolid.evaluation.decisions import probabilities
+from tools.non_speech import KINDS, non_speech
+
+RATE = 8000
+
+
+@pytest.fixture(scope="module")
+def model(trained):
+    return Model.load(trained.folder / "model")
+
+
+@pytest.fixture(scope="module")
+def clips(toy_audio):
+    return {language: soundfile.read(path, dtype="float32")[0][: 10 * RATE] for language, path in toy_audio.items()}
+
+
+def likeliest(answer):
+    return next(iter(answer.probabilities))
+
+
+def test_paths_and_samples_of_any_type_get_the_same_answer(model, toy_audio):
+    (answer,) = model.identify(toy_audio["de"])
+    assert (answer.status, answer.language, answer.channel, answer.path) == ("ok", "de", 0, str(toy_audio["de"]))
+    assert sum(answer.probabilities.values()) == pytest.approx(1) and set(answer.probabilities) == {"de", "en", "es"}
+    for dtype in ("int16", "int32", "float64"):
+        (again,) = model.identify(*soundfile.read(toy_audio["de"], dtype=dtype))
+        assert again.probabilities == pytest.approx(answer.probabilities)
+
+
+@pytest.mark.parametrize(
+    ("name", "rate", "codec"),
+    [
+        ("a.wav", 44100, "PCM_24"),
+        ("a.flac", 48000, "PCM_16"),
+        ("a.mp3", 32000, "MPEG_LAYER_III"),
+        ("a.ogg", 16000, "OPUS"),
+        ("a.nist", 8000, "ULAW"),
+        ("a.m4a", 44100, "aac"),
+        ("a.mp4", 48000, "aac"),
+        ("a.mkv", 48000, "libopus"),
+    ],
+)
+@pytest.mark.parametrize("gain", [1, 10**-1.5])
+def test_any_format_rate_and_level_gets_the_same_language(model, clips, name, rate, codec, gain, tmp_path):
+    samples = gain * Sound(clips["es"], RATE).at(rate)
+    if codec.isupper():
+        write_audio(tmp_path / name, samples, rate=rate, subtype=codec)
+    else:
+        write_container(tmp_path / name, samples, rate, codec, video=name != "a.m4a")
+    assert [answer.language for answer in model.identify(tmp_path / name)] == ["es"]
+
+
+@pytest.mark.parametrize("kind", list(KINDS))
+def test_other_sounds_get_no_language_and_do_not_change_one(model, clips, kind):
+    sound = non_speech(kind, 40, np.random.default_rng(3))
+    (alone,), (before,), (plain,) = (
+        model.identify(s, RATE) for s in (sound, np.append(sound, clips["de"]), clips["de"])
+    )
+    assert (alone.status, alone.language, alone.probabilities) == ("no-speech", None, {})
+    assert before.language == plain.language == "de"
+    assert before.speech_seconds == pytest.approx(plain.speech_seconds, abs=0.6)
+
+
+def test_too_little_gets_no_language(model, clips, tmp_path):
+    (tmp_path / "empty.wav").touch()
+    for path in (tmp_path / "empty.wav", write_audio(tmp_path / "header.wav", np.zeros(0))):
+        assert model.identify(path, timeline=True, explain=True)[0].status == "no-speech"
+    third = clips["de"][RATE:][: RATE // 3]
+    assert [model.identify(s, RATE)[0].status for s in (third, third[:5])] == ["too-short"] * 2
+    assert model.identify(np.pad(third, RATE), RATE)[0].status in ("too-short", "no-speech")
+    assert model.identify(clips["de"][RATE : 2 * RATE], RATE)[0].probabilities
+
+
+def test_each_channel_that_differs_gets_its_own_answer(model, clips):
+    def heard(*channels, **options):
+        return [(a.channel, a.language) for a in model.identify(np.column_stack(channels), RATE, **options)]
+
+    german, spanish = clips["de"], clips["es"]
+    assert heard(german, spanish) == [(0, "de"), (1, "es")]
+    assert heard(german, german) == heard(german, -german) == heard(german, 0 * german) == [(0, "de")]
+    assert heard(german, spanish, channel=1) == [(1, "es")]
+    with pytest.raises(PhonolidError, match="no channel 2"):
+        heard(german, spanish, channel=2)
+
+
+def test_the_operating_point(model, clips):
+    def answer(language, **options):
+        return model.identify(clips[language], RATE, **options)[0]
+
+    strangers = [answer(language) for language in ("it", "nl", "pt")]
+    assert any(a.status == "unknown" and a.language is None and a.probabilities for a in strangers)
+    assert all(answer(language, languages=["DE", "es"]).language in ("de", "es") for language in ("it", "nl", "pt"))
+    assert answer("de", priors={"de": 0}).language != "de"
+    assert answer("de", min_confidence=1).status == "unknown"
+    assert list(answer("de", top=1).probabilities) == ["de"]
+    assert set(answer("en.us", level="dialect").probabilities) == {"de", "en.gb", "en.us", "es"}
+    with pytest.raises(PhonolidError, match=r"'ge'.* de, en, en.gb, en.us, es"):
+        answer("de", languages="ge")
+    with pytest.raises(PhonolidError, match="min_confidance"):
+        answer("de", min_confidance=1)
+    (first,) = model.identify(np.concatenate([clips["es"], *[clips["de"]] * 4]), RATE, max_seconds=5)
+    assert (likeliest(first), first.speech_seconds) == ("es", 5)
+
+
+def test_priors_by_hand():
+    def chances(**priors):
+        return probabilities(Choice(["a", "b.x", "b.y", "c"], None, [], priors).weigh(np.log([[1.0, 1, 3, 1]])))[0]
+
+    np.testing.assert_allclose(chances(), [1 / 4, 2 / 4, 1 / 4])
+    np.testing.assert_allclose(chances(a=0.8), np.array([0.8, 0.2, 0.1]) / 1.1)
+    np.testing.assert_allclose(chances(a=8, b=1, c=1), chances(a=0.8))
+    with pytest.raises(PhonolidError, match="sum to at most 1"):
+        chances(a=0.8, b=0.8)
+
+
+def test_the_timeline_finds_the_changes(model, clips):
+    (answer,) = model.identify(np.concatenate([clips["de"], clips["es"], clips["en.us"]]), RATE, timeline=True)
+    assert [span.language for span in answer.timeline] == ["de", "es", "en"]
+    np.testing.assert_allclose([(s.start, s.end) for s in answer.timeline], [(0, 10), (10, 20), (20, 30)], atol=1.5)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_steadiest_path_equals_brute_force(seed):
+    evidence = 3 * np.random.default_rng(seed).standard_normal((6, 3))
+    paths = itertools.product(range(3), repeat=6)
+    best = max(paths, key=lambda path: evidence[range(6), path].sum() - 4 * np.count_nonzero(np.diff(path)))
+    assert tuple(steadiest_path(evidence)) == best
+
+
+@pytest.mark.parametrize("system", ["ppr", "topt-information", "ppr-gmm"])
+def test_explanations_name_phones_heard_during_the_speech(toy, clips, system):
+    recipe = Model.load(toy.folder / f"exp/toy/{system}/model")
+    (answer,) = recipe.identify(np.pad(clips["de"], (20 * RATE, 0)), RATE, explain=True)
+    weights = [clue.weight for clue in answer.explanation]
+    assert len(weights) == 10 and weights == sorted(weights, reverse=True) and weights[-1] > 0
+    phones = {bank.recogniser.name: bank.recogniser.phones for b in recipe.branches for bank in b.extractors}
+    for clue in answer.explanation:
+        assert set(clue.ngram) <= set(phones[clue.tokenizer.partition("/")[0]])
+        assert clue.heard_at and all(19.9 <= time <= 30 for time in clue.heard_at)
+
+
+def test_contributions_sum_to_the_score(toy, clips):
+    recipe = Model.load(toy.folder / "exp/toy/topt-information/model")
+    classifier, statistics = recipe.branches[0].classifier, recipe.extract([Sound(clips["de"], RATE)])[0]
+    scores = classifier.apply(statistics)[0] - [own.biases for own in classifier.hyperplanes]
+    contrast, scales = np.arange(6.0), 1.0 + np.arange(len(scores))
+    assert classifier.contributions(statistics, contrast, scales).sum() == pytest.approx(
+        scales @ scores @ contrast, abs=1e-2
+    )
+
+
+def test_memory_does_not_grow_with_the_recording(toy, clips, tmp_path):
+    recipe, peaks = Model.load(toy.folder / "exp/toy/ppr/model"), {}
+    for minutes in (10, 40):
+        path = write_audio(tmp_path / "long.wav", np.tile(clips["de"], 6 * minutes), rate=RATE)
+        tracemalloc.start()
+        (answer,) = recipe.identify(path)
+        peaks[minutes] = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        assert likeliest(answer) == "de" and answer.speech_seconds > 45 * minutes
+    assert peaks[40] < 1.1 * peaks[10]
+
+
+def test_one_bad_file_does_not_stop_the_others(trained, toy_audio, tmp_path):
+    (tmp_path / "bad\n.wav").write_text("no audio")
+    done = trained.phonolid("identify", "model", toy_audio["de"], tmp_path, "gone.wav", toy_audio["es"], "--json")
+    lines = [json.loads(line) for line in done.stdout.splitlines()]
+    assert (done.returncode, done.stderr) == (1, "")
+    assert [(line["status"], line["language"]) for line in lines] == [
+        ("ok", "de"),
+        ("error", None),
+        ("error", None),
+        ("ok", "es"),
+    ]
+    assert list(lines[0]) == ["path", "channel", "status", "language", "probabilities", "speech_seconds"]
+    plain = trained.phonolid("identify", "model", toy_audio["de"], tmp_path, "--timeline", "--explain")
+    assert [line.split("\t")[1] for line in plain.stdout.splitlines() if line[0] != " "] == ["de", "error"]
+    assert " s  de\n" in plain.stdout and " encoder  at " in plain.stdout
+
+
+def test_a_moved_model_needs_no_network_home_or_kaldi(trained, toy_audio, tmp_path):
+    moved = shutil.copytree(trained.folder / "model", tmp_path / "moved")
+    assert sorted(path.name for path in moved.iterdir()) == ["model.json", "model.npz"]
+    assert "/" not in (moved / "model.json").read_text()
+    (tmp_path / "home").mkdir(mode=0o555)
+    bare = {name: value for name, value in os.environ.items() if name.startswith("OPENBLAS")}
+    bare |= {"HOME": str(tmp_path / "home"), "HF_HUB_OFFLINE": "1", "KALDI_ROOT": str(tmp_path / "none")}
+    done = Project(tmp_path).phonolid("identify", "moved", toy_audio["es"], env=bare)
+    assert done.stdout.split("\t")[1] == "es" and not list((tmp_path / "home").iterdir())
+
+
+@pytest.mark.parametrize(
+    ("name", "damage", "message"),
+    [
+        ("model.npz", lambda data: data[:1000], "damaged"),
+        ("model.npz", lambda data: data[:99999] + bytes(99) + data[100098:], "damaged"),
+        ("model.json", lambda data: data[:100], "damaged"),
+        ("model.json", lambda data: data.replace(b'"format": 1', b'"format": 2'), "newer phonolid"),
+        ("model.json", lambda data: data.replace(b'"de", ', b"", 1), "damaged"),
+    ],
+)
+def test_a_damaged_or_newer_model_is_refused(trained, toy_audio, name, damage, message, tmp_path):
+    copy = shutil.copytree(trained.folder / "model", tmp_path / "copy")
+    (copy / name).write_bytes(damage((copy / name).read_bytes()))
+    done = trained.phonolid("identify", copy, toy_audio["de"])
+    assert done.returncode == 1 and message in done.stderr and "Traceback" not in done.stderr
+
+
+def test_evaluate_gives_the_recipes_results(toy):
+    arguments = ("evaluate", "exp/toy/topt/model", "data/corpora/toy/manifest.tsv")
+    found = json.loads(toy.phonolid(*arguments, "--json").stdout)
+    table = [line for line in read_tsv(toy.folder / "exp/toy/results.tsv") if line["system"] == "topt"]
+    assert set(table[0]) <= set(found) and found["accuracy"] == float(table[0]["accuracy"])
+    for ours, recipes in zip(found["results"], table, strict=True):
+        assert [ours[k] for k in ("segments", "eer", "cavg", "cllr")] == pytest.approx(
+            [float(recipes[k]) for k in ("segments", "eer", "cavg", "cllr")]
+        )
+    assert set(found["recall"]) == {"de", "en", "es", "it", "nl"} and sum(found["confusions"]["pt"].values()) == 30
+    assert found["statuses"]["out_of_set"]["unknown"] / 30 > found["statuses"]["known"].get("unknown", 0) / 180
+    assert "en.gb" in toy.phonolid(*arguments, "--level", "dialect").stdout

@@ -1,0 +1,102 @@
+import numpy as np
+import pytest
+from helpers import segment
+from sklearn.metrics import normalized_mutual_info_score
+from sklearn.mixture import GaussianMixture
+
+from phonolid.audio.layout import Layout
+from phonolid.backends.held_out import HeldOut
+from phonolid.backends.rejection import Rejection
+from phonolid.corpus.segments import training_sample
+from phonolid.recognisers.asm import AsmTraining, merge_units, state_edges
+from phonolid.recognisers.projection import Projection
+from phonolid.systems.embedding import EmbeddingSettings
+from phonolid.vectors.pooling import Pooling
+from phonolid.vectors.supervector import ShiftedDeltas, UbmSettings
+
+
+def planted(random, sounds=8, width=6):
+    """Utterances that string a few steady sounds together, and the sound at each frame."""
+    centres = 4 * random.standard_normal((sounds, width))
+    truth = [np.repeat(random.permutation(sounds), random.integers(7, 12, sounds)) for _ in range(60)]
+    return [(centres[own] + random.standard_normal((len(own), width))).astype(np.float32) for own in truth], truth
+
+
+@pytest.mark.parametrize("width", [6, 60])
+def test_segment_models_recover_planted_sounds(width, tmp_path):
+    features, truth = planted(np.random.default_rng(0), width=width)
+    recogniser = AsmTraining(units=12, dimensions=10).fit([segment()] * len(features), features, tmp_path, 1)
+    assert len(recogniser.phones) == 12 and (recogniser.projection is None) == (width == 6)
+    units = np.concatenate(recogniser.decode(features)) // 3
+    assert normalized_mutual_info_score(np.concatenate(truth), units) > 0.75
+
+
+def test_stretches_are_cut_at_changes_and_then_in_three():
+    frames = np.repeat([[0.0], [5.0], [0.0]], [6, 9, 12], axis=0)
+    assert state_edges(frames, 5).tolist() == [0, 2, 4, 6, 9, 12, 15, 19, 23, 27]
+
+
+def test_the_most_alike_units_are_merged():
+    states = np.repeat(np.arange(12), 50)
+    frames = np.array([0.0, 9.0, 0.2, 20.0])[states // 3, None] + np.random.default_rng(1).standard_normal((600, 1))
+    (merged,) = merge_units([frames], [states], 4, 3)
+    assert merged[::50].tolist() == [0, 1, 2, 3, 4, 5, 0, 1, 2, 6, 7, 8]
+
+
+def test_nothing_is_learned_from_dev_rows_or_cuts():
+    segments = [segment(end=60.0), segment(split="dev"), segment(role="cut"), segment(end=60.0, role="copy")]
+    assert training_sample(segments, 10, 0) == [True, False, False, True]
+    assert sum(training_sample(segments, 1, 0)) == 1
+
+
+def test_projection_whitens_the_strongest_directions():
+    frames = np.random.default_rng(2).standard_normal((4000, 4)).astype(np.float32) * [1, 9, 1, 5] + 3
+    projection = Projection.fit(np.split(frames, 40), 2)
+    np.testing.assert_allclose(np.cov(projection.apply(frames).T), np.eye(2), atol=0.01)
+    assert np.abs(projection.matrix).argmax(axis=0).tolist() == [3, 1]
+
+
+def test_shifted_deltas_by_hand():
+    squares = (np.arange(12.0) ** 2)[:, None]
+    shifted = ShiftedDeltas(cepstra=1, reach=1, shift=3, blocks=2).apply(squares)
+    np.testing.assert_allclose(shifted[2] / shifted[1], [4 / 1, (9 - 1) / (4 - 0), (36 - 16) / (25 - 9)])
+
+
+def test_supervector_sums_agree_with_scikit_learns_posteriors():
+    features, _ = planted(np.random.default_rng(3))
+    ubm = UbmSettings(deltas={"cepstra": 3, "blocks": 1}, gaussians=4, acoustic_scale=1).fit(features)
+    gmm = GaussianMixture(4, covariance_type="diag")
+    gmm.weights_, gmm.means_, gmm.precisions_cholesky_ = ubm.weights, ubm.means, ubm.variances**-0.5
+    frames = ubm.settings.deltas.apply(features[0])
+    posteriors = gmm.predict_proba(frames)
+    deviations = np.einsum("tg,tgd->gd", posteriors, (frames[:, None] - ubm.means) / np.sqrt(ubm.variances))
+    statistics = ubm.apply([features[0], features[0][:0]], Layout(width=6, rate=100))
+    np.testing.assert_allclose(statistics.counts.toarray()[0], np.append(posteriors.sum(axis=0), deviations), atol=1e-3)
+    assert statistics.seconds.tolist() == [len(frames) / 100, 0]
+
+
+def test_the_embedding_sees_through_what_varies_within_a_language():
+    random = np.random.default_rng(4)
+    labels = np.arange(600) % 3
+    vectors = (
+        np.eye(8)[labels] + 0.2 * random.standard_normal((600, 8)) + random.standard_normal((600, 1)) * np.arange(1, 9)
+    )
+    statistics = Pooling().apply((np.tile(vector, (3, 1)) for vector in vectors), Layout(width=8, rate=50))
+    first, second = np.arange(300), np.arange(300, 600)
+    classifier = EmbeddingSettings(shrinkage=0.001).fit(statistics.rows(first), labels[first])
+    assert (classifier.apply(statistics.rows(second))[:, 0].argmax(axis=1) == labels[second]).mean() > 0.95
+
+
+def test_rejection_spares_known_languages_at_every_duration():
+    def simulated(seed, known, segments=4000):
+        random = np.random.default_rng(seed)
+        labels, seconds = random.integers(4, size=segments), np.exp(random.uniform(0, 2, segments))
+        scores = known * (3 + 2 * np.log(seconds))[:, None] * np.eye(4)[labels] + random.standard_normal((segments, 4))
+        return HeldOut(scores[:, None], seconds, labels, np.arange(segments))
+
+    rejection = Rejection.fit(simulated(0, True))
+    known, unknown = simulated(1, True), simulated(2, False)
+    for rows in (known.seconds < 2, known.seconds > 4):
+        assert 0.02 < rejection.apply(known.scores, known.seconds)[rows].mean() < 0.065
+    assert rejection.apply(unknown.scores, unknown.seconds).mean() > 0.85
+    assert Rejection.fit(simulated(0, True, segments=30)) is None
