@@ -10,11 +10,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 from tabulate import tabulate
 from threadpoolctl import threadpool_limits
 
 from phonolid.audio.effects import add_noise, telephone
+from phonolid.audio.encoder import open_session
 from phonolid.audio.recording import Recording
 from phonolid.audio.sound import FRAMES_PER_SECOND, Sound
 from phonolid.audio.speech import EnergyDetector, LearnedDetector
@@ -30,9 +30,7 @@ def silero() -> Callable[[Sound], bool]:
     package = importlib.util.find_spec("silero_vad")
     if package is None or package.origin is None:
         raise SystemExit("Silero is missing: pip install --no-deps silero-vad")
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    session = onnxruntime.InferenceSession(Path(package.origin).parent / "data/silero_vad.onnx", options)
+    session = open_session((Path(package.origin).parent / "data/silero_vad.onnx").read_bytes())
 
     def finds_speech(sound: Sound) -> bool:
         samples, state, chances = np.pad(sound.at(16000), (64, 0)), np.zeros((2, 1, 128), np.float32), []

@@ -1,6 +1,7 @@
 """Frames from a pretrained speech encoder, run on the speech alone."""
 
 import math
+import os
 from functools import cached_property
 from typing import Annotated, Any, ClassVar, Literal
 
@@ -83,11 +84,16 @@ class Encoder(Record):
 
     @cached_property
     def _session(self) -> Any:
-        import onnxruntime
+        return open_session(self.graph.tobytes())
 
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        # Cores are shared out by file or by shard, which scales better than within one window.
-        options.intra_op_num_threads = 1
-        options.enable_mem_pattern = False
-        return onnxruntime.InferenceSession(self.graph.tobytes(), options, providers=["CPUExecutionProvider"])
+
+def open_session(graph: bytes) -> Any:
+    # Otherwise the import alone stores a device id in the user's home and reports to its makers.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    # Cores are shared out by file or by shard, which scales better than within one window.
+    options.intra_op_num_threads = 1
+    options.enable_mem_pattern = False
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])

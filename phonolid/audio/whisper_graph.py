@@ -1,6 +1,7 @@
 """Whisper's encoder as an ONNX graph that takes any length, built from its published weights."""
 
 import json
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,7 @@ _DEEPEST_GELU = np.float32(0.17)
 def _fetch(model: str, name: str) -> Path:
     if (folder := Path(model).expanduser()).is_dir():
         return folder / name
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     from huggingface_hub import hf_hub_download
 
     try:

@@ -8,8 +8,8 @@ from phonolid.backends.held_out import HeldOut
 from phonolid.backends.logistic import calibrate, duration_basis
 from phonolid.records import Array, Floats, Mask, Record
 
-# A little under the promised 5 %, since new speech is a sample too.
-_FALSE_REJECTIONS = 0.045
+# Under the promised 5 %, since the held-out segments and any new speech are both samples.
+_FALSE_REJECTIONS = 0.04
 _MOST_SEGMENTS = 5000
 
 

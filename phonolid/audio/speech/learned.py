@@ -18,8 +18,8 @@ FRAMES_PER_STEP = FRAMES_PER_SECOND * cues.STEP // cues.RATE
 _SMOOTHING_STEPS = 5
 # A stretch lasts while the log odds stay above this.
 _LOWEST_ODDS = -1.5
-# It is speech if its positive log odds sum to enough. Longer audio has more chances to get there by luck.
-_EVIDENCE_IN_A_SECOND, _EVIDENCE_PER_DOUBLING = 8.0, 10.0
+# It is speech if its positive log odds sum to enough. Short audio needs less, having fewer chances of luck.
+_SECONDS, _EVIDENCE_NEEDED = (1, 2, 5), (8, 18, 32)
 # Weaker stretches are taken in when they lie this close to one that is.
 _NEAR_STEPS = 15
 
@@ -35,7 +35,7 @@ class LearnedDetector(Record):
             return np.zeros(frames, bool)
         odds = np.convolve(log_odds(cues.speech_cues(samples)), np.ones(_SMOOTHING_STEPS) / _SMOOTHING_STEPS, "same")
         stretches = [slice(*run) for run in runs(odds > _LOWEST_ODDS)]
-        needed = _EVIDENCE_IN_A_SECOND + _EVIDENCE_PER_DOUBLING * np.log2(max(1, sound.seconds))
+        needed = np.interp(sound.seconds, _SECONDS, _EVIDENCE_NEEDED)
         speech = np.zeros(len(odds), bool)
         for stretch in stretches:
             speech[stretch] = np.maximum(odds[stretch], 0).sum() >= needed

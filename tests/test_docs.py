@@ -1,0 +1,26 @@
+import re
+import shutil
+
+from helpers import ROOT
+
+from phonolid.config import load_config
+from phonolid.stages.plan import Plan
+from tools import document_settings
+
+
+def example(page, language):
+    return re.search(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)[1]
+
+
+def test_the_settings_reference_is_current():
+    assert document_settings.PAGE.read_text() == document_settings.page()
+
+
+def test_the_example_configuration_plans_an_experiment(tmp_path):
+    (tmp_path / "mine.yaml").write_text(example("configuration.md", "yaml"))
+    assert "exp/mine/small-topt/model" in Plan(load_config([ROOT / "config.yaml", tmp_path / "mine.yaml"])).jobs
+
+
+def test_the_python_example_runs(trained, toy_audio):
+    shutil.copy(toy_audio["de"], trained.folder / "call.wav")
+    assert trained.python("-c", example("identify.md", "python"), check=True).stdout.startswith("0 ok de")
