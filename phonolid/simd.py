@@ -10,12 +10,16 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from llvmlite import ir
-from numba import types
+from llvmlite import binding, ir
+from numba import njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
+from phonolid.records import Floats
+
 LANES = 16
+TILE_ROWS = 5
+_TILE_COLUMNS = 64 if binding.get_host_cpu_features().get("avx512f") else 16
 _FAST = ("contract", "reassoc", "nnan", "nsz")
 
 
@@ -24,18 +28,18 @@ def padded(width: int) -> int:
 
 
 class _Vector(types.Type):
-    def __init__(self, dtype: Any) -> None:
-        self.dtype = dtype
-        super().__init__(name=f"Vector({dtype})")
+    def __init__(self, dtype: Any, lanes: int) -> None:
+        self.dtype, self.lanes = dtype, lanes
+        super().__init__(name=f"Vector({dtype}, {lanes})")
 
 
 @register_model(_Vector)
 class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, vector: _Vector) -> None:
-        super().__init__(manager, vector, ir.VectorType(manager.lookup(vector.dtype).get_value_type(), LANES))
+        super().__init__(manager, vector, ir.VectorType(manager.lookup(vector.dtype).get_value_type(), vector.lanes))
 
 
-def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+def _address(context: Any, builder: Any, signature: Any, arguments: Any, vector: _Vector) -> Any:
     array_type, index_type = signature.args[:2]
     indices = [
         context.cast(builder, index, kind, types.intp)
@@ -43,35 +47,45 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     ]
     array = context.make_array(array_type)(context, builder, arguments[0])
     pointer = cgutils.get_item_pointer(context, builder, array_type, array, indices)
-    return builder.bitcast(pointer, context.get_value_type(_Vector(array_type.dtype)).as_pointer())
+    return builder.bitcast(pointer, context.get_value_type(vector).as_pointer())
 
 
-@intrinsic
-def load(_: Any, array: Any, index: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, signature, arguments), align=4)
+def _loader(lanes: int) -> Any:
+    @intrinsic
+    def load(_: Any, array: Any, index: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            return builder.load(_address(context, builder, signature, arguments, signature.return_type), align=4)
 
-    return _Vector(array.dtype)(array, index), generate
+        return _Vector(array.dtype, lanes)(array, index), generate
+
+    return load
+
+
+def _splatter(lanes: int) -> Any:
+    @intrinsic
+    def splat(_: Any, scalar: Any) -> Any:
+        """A vector with the scalar in every lane."""
+
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            blank = context.get_value_type(signature.return_type)(ir.Undefined)
+            first = builder.insert_element(blank, arguments[0], ir.IntType(32)(0))
+            return builder.shuffle_vector(first, blank, ir.VectorType(ir.IntType(32), lanes)(None))
+
+        return _Vector(scalar, lanes)(scalar), generate
+
+    return splat
+
+
+load, splat = _loader(LANES), _splatter(LANES)
+_load_row, _splat_row = _loader(_TILE_COLUMNS), _splatter(_TILE_COLUMNS)
 
 
 @intrinsic
 def store(_: Any, array: Any, index: Any, vector: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        builder.store(arguments[2], _address(context, builder, signature, arguments), align=4)
+        builder.store(arguments[2], _address(context, builder, signature, arguments, vector), align=4)
 
-    return types.none(array, index, _Vector(array.dtype)), generate
-
-
-@intrinsic
-def splat(_: Any, scalar: Any) -> Any:
-    """A vector with the scalar in every lane."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        blank = context.get_value_type(signature.return_type)(ir.Undefined)
-        first = builder.insert_element(blank, arguments[0], ir.IntType(32)(0))
-        return builder.shuffle_vector(first, blank, ir.VectorType(ir.IntType(32), LANES)(None))
-
-    return _Vector(scalar)(scalar), generate
+    return (types.none(array, index, vector), generate) if vector.dtype == array.dtype else None
 
 
 @intrinsic
@@ -132,3 +146,29 @@ _define(operator.add, lambda builder, left, right: builder.fadd(left, right, fla
 _define(operator.sub, lambda builder, left, right: builder.fsub(left, right, flags=_FAST))
 _define(operator.mul, lambda builder, left, right: builder.fmul(left, right, flags=_FAST))
 _define(max, _larger)
+
+
+@njit
+def tiled(rows: int, columns: int) -> tuple[int, int]:
+    """The padded shape of a `product`. The spare lanes also keep its rows out of the same cache sets."""
+    return -(-rows // TILE_ROWS) * TILE_ROWS, -(-columns // _TILE_COLUMNS) * _TILE_COLUMNS + LANES
+
+
+@njit
+def product(left: Floats, right: Floats, out: Floats) -> None:
+    """`out = left @ right`, in tiles that stay in registers.
+
+    Our products are small and used at once, so BLAS would spend much of its time repacking them.
+    """
+    for j in range(0, right.shape[1] - LANES, _TILE_COLUMNS):
+        for i in range(0, len(left), TILE_ROWS):
+            a = b = c = d = e = _splat_row(out.dtype.type(0))
+            for k in range(len(right)):
+                row = _load_row(right, (k, j))
+                a = a + _splat_row(left[i, k]) * row
+                b = b + _splat_row(left[i + 1, k]) * row
+                c = c + _splat_row(left[i + 2, k]) * row
+                d = d + _splat_row(left[i + 3, k]) * row
+                e = e + _splat_row(left[i + 4, k]) * row
+            for step, sums in enumerate((a, b, c, d, e)):
+                store(out, (i + step, j), sums)

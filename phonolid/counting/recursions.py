@@ -11,10 +11,10 @@ from numba import njit
 
 from phonolid.kernels import kernel
 from phonolid.records import Floats, Ints
-from phonolid.simd import LANES, load, splat, store, total
+from phonolid.simd import LANES, load, product, splat, store, tiled, total
 
-# Frames whose carried mass fits the second-level cache.
-_BLOCK_BYTES = 1 << 18
+# Few enough for their carried mass to stay in the cache.
+_BLOCK_FRAMES = 96
 
 
 @njit(inline="always")
@@ -109,22 +109,25 @@ def triples(
     """`[a, b, c]` sums, over frames, the mass that exits b having come from a, times that of entering c."""
     frames, width = exits.shape
     size, dtype = len(follow), exits.dtype
-    block = max(64, _BLOCK_BYTES // (4 * size * size))
+    rows, columns = tiled(size, size * size)
     mass = np.zeros((size, 3, width), dtype)
-    # Rows are packed with no padding: each store's spare lanes are overwritten by the next store.
-    carried = np.empty(block * size * size + LANES, dtype)
-    following = np.empty((block, size), dtype)
-    sums = np.zeros((size * size, size), dtype)
-    for start in range(1, frames - 1, block):
-        length = min(block, frames - 1 - start)
+    carried = np.zeros((_BLOCK_FRAMES, columns), dtype)
+    following = np.zeros((rows, _BLOCK_FRAMES), dtype)
+    sums, more = np.zeros((rows, columns), dtype), np.zeros((rows, columns), dtype)
+    for start in range(1, frames - 1, _BLOCK_FRAMES):
+        length = min(_BLOCK_FRAMES, frames - 1 - start)
         for step in range(length):
             t = start + step
             for a in range(size):
-                following[step, a] = entries[t + 1, a]
+                following[a, step] = entries[t + 1, a]
                 source = splat(exits[t - 1, a])
                 for j in range(0, width, LANES):
                     entering = source * load(follow, (a, j))
                     _, out = _advance(mass, a, j, entering, emissions, t, stay, move, splat(floor))
-                    store(carried, ((step * size + a) * size + j,), out)
-        sums += carried[: length * size * size].reshape(length, size * size).T @ following[:length]
-    return sums.reshape(size, size, size)
+                    # The pairs are packed: each store's spare lanes are overwritten by the next store.
+                    store(carried, (step, a * size + j), out)
+        product(following, carried[:length], more)
+        for c in range(size):
+            for j in range(0, size * size, LANES):
+                store(sums, (c, j), load(sums, (c, j)) + load(more, (c, j)))
+    return sums[:size, : size * size].T.copy().reshape(size, size, size)

@@ -7,18 +7,18 @@ import numpy as np
 
 from phonolid.counting.best import align
 from phonolid.counting.search import Search, state_columns
+from phonolid.errors import PhonolidError
 from phonolid.grammars.grammar import Grammar
 from phonolid.kaldi.monophones import Mixture
 from phonolid.kernels import kernel
 from phonolid.recognisers.projection import Projection
 from phonolid.records import Array, Floats, Ints, Record
-from phonolid.simd import LANES, exp, load, padded, store
+from phonolid.simd import LANES, TILE_ROWS, exp, load, padded, product, store, tiled
 
 # The log weight of the Gaussians that fill up a state with fewer than the others.
 _ABSENT = -1e20
 # Gaussian scores are summed while they are still in the second-level cache.
-_BLOCK_BYTES = 1 << 19
-_BLOCK_STATES = 2 * LANES
+_BLOCK_FRAMES = 8 * TILE_ROWS
 _DECODING_SCALE = 0.3
 
 
@@ -38,21 +38,15 @@ class GmmRecogniser(Record):
         chosen = self.gaussians[state_columns(phones).T.ravel()]
         states = len(chosen)
         chosen = np.pad(chosen, ((0, padded(states) - states), (0, 0), (0, 0)))
-        blocks = [
-            np.ascontiguousarray(chosen[first : first + _BLOCK_STATES].T).reshape(chosen.shape[2], -1)
-            for first in range(0, len(chosen), _BLOCK_STATES)
-        ]
-        step = max(LANES, _BLOCK_BYTES // blocks[0][0].nbytes)
+        # Columns run over groups of states, then components, then the states of a group.
+        columns = chosen.reshape(-1, LANES, *chosen.shape[1:]).transpose(3, 0, 2, 1).reshape(chosen.shape[2], -1)
+        weights = np.pad(columns, ((0, 0), (0, tiled(0, columns.shape[1])[1] - columns.shape[1])))
 
         def score(frames: Floats) -> Floats:
             frames = self.projection.apply(frames) if self.projection else frames
-            terms = np.hstack([frames, frames * frames, np.ones((len(frames), 1), np.float32)])
-            peaks, sums = np.empty((2, len(frames), len(chosen)), np.float32)
-            for start in range(0, len(frames), step):
-                rows = slice(start, start + step)
-                for number, block in enumerate(blocks):
-                    scores = (terms[rows] @ block).reshape(len(terms[rows]), chosen.shape[1], -1)
-                    _sum_components(scores, peaks[rows], sums[rows], number * _BLOCK_STATES)
+            if 2 * frames.shape[1] + 1 != len(weights):
+                raise PhonolidError("The recogniser was not trained on frames of this width.")
+            peaks, sums = _sum_gaussians(frames, weights, len(chosen), chosen.shape[1])
             peaks += np.log(sums, out=sums)
             return peaks[:, :states]
 
@@ -76,16 +70,27 @@ def stack_mixtures(mixtures: Sequence[Mixture]) -> Floats:
 
 
 @kernel
-def _sum_components(scores: Floats, peaks: Floats, sums: Floats, first_state: int) -> None:
-    """The two halves of a log-sum-exp over the middle axis."""
-    frames, components, states = scores.shape
-    for t in range(frames):
-        for j in range(0, states, LANES):
-            peak = load(scores, (t, 0, j))
-            for k in range(1, components):
-                peak = max(peak, load(scores, (t, k, j)))
-            summed = exp(load(scores, (t, 0, j)) - peak)
-            for k in range(1, components):
-                summed = summed + exp(load(scores, (t, k, j)) - peak)
-            store(peaks, (t, first_state + j), peak)
-            store(sums, (t, first_state + j), summed)
+def _sum_gaussians(frames: Floats, weights: Floats, states: int, components: int) -> tuple[Floats, Floats]:
+    """The two halves of each state's log-sum-exp."""
+    width = frames.shape[1]
+    peaks, sums = np.empty((len(frames), states), np.float32), np.empty((len(frames), states), np.float32)
+    terms = np.ones((_BLOCK_FRAMES, len(weights)), np.float32)
+    scores = np.empty((_BLOCK_FRAMES, weights.shape[1]), np.float32)
+    for start in range(0, len(frames), _BLOCK_FRAMES):
+        length = min(_BLOCK_FRAMES, len(frames) - start)
+        for t in range(length):
+            for d in range(width):
+                terms[t, d], terms[t, width + d] = frames[start + t, d], frames[start + t, d] ** 2
+        product(terms[: tiled(length, 0)[0]], weights, scores)
+        for t in range(length):
+            for j in range(0, states, LANES):
+                first = j * components
+                peak = load(scores, (t, first))
+                for k in range(1, components):
+                    peak = max(peak, load(scores, (t, first + k * LANES)))
+                summed = exp(load(scores, (t, first)) - peak)
+                for k in range(1, components):
+                    summed = summed + exp(load(scores, (t, first + k * LANES)) - peak)
+                store(peaks, (start + t, j), peak)
+                store(sums, (start + t, j), summed)
+    return peaks, sums

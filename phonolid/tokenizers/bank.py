@@ -93,7 +93,7 @@ class Bank(Record):
                 count = max(1, math.ceil(seconds[-1] / WINDOW_SECONDS))
                 for number, window in enumerate(np.array_split(frames, count), start=1):
                     closes_segment.append(number == count)
-                    yield score(window) if len(window) else window
+                    yield score(window)
 
         total = search.no_counts()
         columns, values = [np.zeros(0, np.int32)], [total[:0]]
