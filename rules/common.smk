@@ -2,23 +2,26 @@
 
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from phonolid.config import load_config
 from phonolid.errors import PhonolidError
 from phonolid.stages.code_digest import step_digest
+from phonolid.stages.job import Job
 from phonolid.stages.plan import OUTPUTS, Plan
 from phonolid.stages.workflow import failures
 
 
-def or_exit(function, *arguments):
+def or_exit(function: Callable[..., Any], *arguments: Any) -> Any:
     try:
         return function(*arguments)
     except PhonolidError as error:
         sys.exit(f"error: {error}")
 
 
-def config_files():
+def config_files() -> list[Path]:
     """Read by phonolid and not by Snakemake, so that faults come with their file and line."""
     defaults, local = Path(workflow.basedir, "config.yaml"), Path("config.yaml")
     files = [] if local.exists() and local.samefile(defaults) else [defaults]
@@ -30,18 +33,18 @@ PYTHON = sys.executable
 RUN = "{PYTHON:q} -m phonolid.stages {rule} {params.job:q} {output:q} {log:q} {threads}"
 
 
-def job_of(step, wildcards):
+def job_of(step: str, wildcards: Any) -> Job:
     output = OUTPUTS[step].format(**wildcards)
     if output not in PLAN.jobs:
         raise PhonolidError(f"no experiment makes {output}")
     return PLAN.jobs[output]
 
 
-def inputs(step):
+def inputs(step: str) -> Callable[[Any], list[str]]:
     return lambda wildcards: or_exit(job_of, step, wildcards).inputs()
 
 
-def params(step):
+def params(step: str) -> dict[str, Any]:
     """Snakemake reruns a job when one of these changes."""
     return {
         "job": lambda wildcards: job_of(step, wildcards).model_dump_json(),

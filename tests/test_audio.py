@@ -161,3 +161,26 @@ def test_sphere_compressed_with_shorten(tmp_path):
     )
     (tmp_path / "a.sph").write_bytes(header.encode().ljust(1024) + shortened(samples))
     np.testing.assert_array_equal(whole(tmp_path / "a.sph").samples * 32768, samples)
+
+
+def test_a_flac_that_does_not_state_its_length(tmp_path):
+    samples = speech().samples
+    data = bytearray(write_audio(tmp_path / "a.flac", samples).read_bytes())
+    data[22:26] = bytes(4)
+    (tmp_path / "a.flac").write_bytes(data)
+    np.testing.assert_allclose(whole(tmp_path / "a.flac").samples, samples, atol=1e-4)
+
+
+@pytest.mark.parametrize("name", ["a.wav", "a.flac", "a.ogg", "a.mp3", "a.m4a", "a.mkv"])
+def test_damaged_files_are_read_or_refused_and_never_crash(name, tmp_path):
+    samples, path, random = speech().samples[:30000], tmp_path / name, np.random.default_rng(4)
+    write_container(path, samples, 16000, "aac") if name in ("a.m4a", "a.mkv") else write_audio(path, samples)
+    data = np.frombuffer(path.read_bytes(), np.uint8)
+    for trial in range(20):
+        damaged = data[: random.integers(1, len(data))].copy() if trial % 2 else data.copy()
+        damaged[random.integers(len(damaged), size=10)] = 255
+        path.write_bytes(damaged)
+        try:
+            assert np.isfinite(whole(path).samples).all()
+        except PhonolidError as error:
+            assert name in str(error)

@@ -21,7 +21,16 @@ def write_files(folder, files):
 
 
 def test_a_folder_of_languages(tmp_path):
-    names = ["de/ann/1.wav", "de/bob/x/2.MP3", "no/clips/3.odd", "no/notes.txt", "no/.DS_Store", "README", ".git/x"]
+    names = [
+        "de/ann/1.wav",
+        "de/bob/x/2.MP3",
+        "no/clips/3.odd",
+        "no/notes.txt",
+        "no/.DS_Store",
+        "README",
+        ".git/x",
+        "m/model.npz",
+    ]
     rows = read_data(write_files(tmp_path, dict.fromkeys(names, "")), channel=1)
     assert [(r.id, r.language, r.speaker, r.channel) for r in rows] == [
         ("de/ann/1.wav", "de", "ann", 1),

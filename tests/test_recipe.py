@@ -7,13 +7,15 @@ import numpy as np
 import pytest
 from helpers import assert_valid_data_directory, read_tsv, write_audio
 
-from phonolid import storage
+from phonolid import espeak, storage
 from phonolid.audio.recording import Recording
 from phonolid.corpus.segments import read_segments, sounds
 from phonolid.kaldi.archives import matrix_entry, read_matrices
 from phonolid.kaldi.programs import run
 from phonolid.model import Model
 from phonolid.recognisers.gmm import GmmRecogniser
+from phonolid.recognisers.gmm_training import GmmTraining
+from phonolid.stages.features import read_features
 
 SYSTEMS = [
     "ppr-best", "ppr", "ppr-gmm", "topt-best", "topt-lattice", "topt", "topt-information", "topt-random",
@@ -173,3 +175,28 @@ def test_a_misspelt_setting_is_refused(project):
     done = project.snakemake("toy")
     assert done.returncode != 0 and "Traceback" not in done.stderr
     assert "config.yaml:3: systems.ppr.count_oder: unknown setting. Did you mean `count_order`?" in done.stderr
+
+
+def test_a_recogniser_learns_from_a_lexicon_with_several_pronunciations(toy, tmp_path, monkeypatch):
+    monkeypatch.chdir(toy.folder)
+    segments = read_segments(toy.one("data/segments/toy-fr-*"))
+    espeak.use_voice("fr")
+    words = {word for segment in segments for word in segment.text.rstrip(".").split()}
+    entries = ((word, " ".join(espeak.pronounce(word)[0])) for word in sorted(words))
+    (tmp_path / "lexicon").write_text("".join(f"{word} {phones}\n{word} {phones} ə\n" for word, phones in entries))
+    training = GmmTraining(corpus="toy-fr", lexicon=tmp_path / "lexicon", gaussians=2, iterations=9)
+    training.fit(segments, read_features(toy.one("data/features/toy-fr-*").relative_to(toy.folder)), tmp_path, 2)
+    assert float(re.search(r"%PER ([\d.]+)", (tmp_path / "per.txt").read_text())[1]) < 50
+
+
+def test_more_shards_than_segments(project):
+    rows = ["path\tlanguage", *(f"data/corpora/toy/audio/00{n}.wav\t{name}" for n, name in ((53, "de"), (83, "en")))]
+    (project.folder / "two.tsv").write_text("\n".join(rows))
+    project.configure("""
+    corpora: {two: {manifest: two.tsv, shards: 4}}
+    experiments: {toy: {tests: two, systems: [asm-topt, both]}}
+    systems: {both: {kind: fusion, systems: [asm-topt, sdc]}, sdc: {ubm: {gaussians: 16}}}
+    """)
+    done = project.snakemake("toy")
+    assert done.returncode == 0, done.stderr[-3000:]
+    assert [line["accuracy"] for line in read_tsv(project.folder / "exp/toy/results.tsv")] == ["100", "100"]

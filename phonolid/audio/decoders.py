@@ -2,7 +2,9 @@
 
 import io
 import itertools
+import os
 from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +16,7 @@ from phonolid.errors import PhonolidError
 from phonolid.records import Floats
 
 _MOST_CHANNELS = 64
+_UNKNOWN_LENGTH = 2**62
 # Not playlists and the like, which would make FFmpeg open other files and addresses.
 _CONTAINERS = "aac,ac3,amr,ape,asf,avi,caf,eac3,flac,flv,matroska,mov,mp3,mpeg,mpegts,ogg,wav,wv"
 
@@ -60,8 +63,8 @@ class _Container:
     def __init__(self, path: Path) -> None:
         self._path = path
         with self._open() as container:
-            if not container.streams.audio:
-                raise ValueError("it has no sound track")
+            if not container.streams.audio or container.streams.audio[0].codec_context is None:
+                raise ValueError("it has no sound track that can be decoded")
             stream = container.streams.audio[0]
             self.rate, self.channels, self._layout = int(stream.rate), int(stream.channels), stream.layout
             ticks = sum(packet.duration or 0 for packet in container.demux(stream))
@@ -71,12 +74,14 @@ class _Container:
             self.length = sum(map(len, self._blocks))
             self._rewind()
 
-    def _open(self) -> Any:
+    @contextmanager
+    def _open(self) -> Iterator[Any]:
         import av
 
         options = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "file"}
         try:
-            return av.open(f"file:{self._path}", container_options=options, metadata_errors="ignore")
+            with av.open(f"file:{self._path}", container_options=options, metadata_errors="ignore") as container:
+                yield container
         except av.FFmpegError:
             raise ValueError("its format is not known, or it is damaged") from None
 
@@ -85,12 +90,9 @@ class _Container:
 
         converter = av.AudioResampler("flt", self._layout, self.rate)
         with self._open() as container:
-            try:
-                for frame in itertools.chain(container.decode(audio=0), [None]):
-                    for part in converter.resample(frame):
-                        yield np.asarray(part.to_ndarray(), np.float32).reshape(-1, self.channels)
-            except av.FFmpegError as error:
-                raise ValueError(error.strerror) from None
+            for frame in itertools.chain(container.decode(audio=0), [None]):
+                for part in converter.resample(frame):
+                    yield np.asarray(part.to_ndarray(), np.float32).reshape(-1, self.channels)
 
     def _rewind(self) -> None:
         self._blocks, self._position = self._decode(), 0
@@ -120,10 +122,13 @@ def open_file(path: Path) -> Samples | _Libsndfile | _Container:
         return Samples(np.zeros(0), 16000)
     if header.startswith(b"NIST_1A") and b"embedded-shorten" in header:
         return _Libsndfile(soundfile.SoundFile(io.BytesIO(_unshortened(path))))
-    try:
-        return _Libsndfile(soundfile.SoundFile(str(path.absolute()).encode(errors="surrogateescape")))
-    except soundfile.LibsndfileError:
-        return _Container(path)
+    with suppress(soundfile.LibsndfileError):
+        opened = soundfile.SoundFile(os.fsencode(path.absolute()))
+        # A FLAC or Ogg file that was written as a stream does not state its length.
+        if opened.frames < _UNKNOWN_LENGTH:
+            return _Libsndfile(opened)
+        opened.close()
+    return _Container(path)
 
 
 def _unshortened(path: Path) -> bytes:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -25,9 +26,11 @@ def _fetch(model: str, name: str) -> Path:
     if (folder := Path(model).expanduser()).is_dir():
         return folder / name
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
     try:
+        if not try_to_load_from_cache(model, name):
+            print(f"Downloading {name} of {model} ...", file=sys.stderr)
         return Path(hf_hub_download(model, name))
     except Exception as error:  # The hub's and its HTTP client's exceptions share no base class.
         raise PhonolidError(

@@ -13,13 +13,13 @@ from typing import Any, TextIO
 
 from phonolid.commands.validate import show
 from phonolid.corpus.data import read_data
+from phonolid.corpus.folders import WORK_FOLDER
 from phonolid.corpus.manifest import Row, write_manifest
 from phonolid.corpus.validation import validate
 from phonolid.errors import PhonolidError
 from phonolid.model import Model
 from phonolid.stages.workflow import RECIPE, failures, snakemake
 
-_WORK = "phonolid-work"
 _MINUTES_A_SHARD = 15
 # Copies multiply time, memory and disk, and are there to stretch scarce data.
 _MOST_MINUTES_COPIED = 360
@@ -39,7 +39,7 @@ def main(data: Path, out: Path, preset: str, encoder: str | None, channel: int |
     rows = [heard.row for heard in report.heard if heard.has_speech]
     minutes = sum(heard.seconds for heard in report.heard) / 60
 
-    work = out.absolute() / _WORK
+    work = out.absolute() / WORK_FOLDER
     print(f"{'Resuming' if work.exists() else 'Training'} the {preset} preset on {minutes:.1f} minutes of audio.")
     work.mkdir(parents=True, exist_ok=True)
     with (work / "snakemake.log").open("a") as log:
@@ -61,7 +61,7 @@ def main(data: Path, out: Path, preset: str, encoder: str | None, channel: int |
 
 def _require_own(out: Path) -> None:
     """An empty folder, an interrupted training or a model of ours. Nothing else in it is ever touched."""
-    if not out.exists() or (out.is_dir() and not any(out.iterdir())) or (out / _WORK).is_dir():
+    if not out.exists() or (out.is_dir() and not any(out.iterdir())) or (out / WORK_FOLDER).is_dir():
         return
     try:
         Model.load(out)
@@ -106,7 +106,9 @@ def _run(work: Path, target: Path, preset: str, cores: int, log: TextIO) -> None
         step = ""
         for line in process.stdout or ():
             print(line, end="", file=log, flush=True)
-            if finished := re.match(r"Finished jobid: \d+ \(Rule: (\w+)\)", line):
+            if line.startswith(("Installing ", "Downloading ")):
+                print(line, end="", file=sys.stderr)
+            elif finished := re.match(r"Finished jobid: \d+ \(Rule: (\w+)\)", line):
                 step = finished[1]
             elif progress := re.match(r"\d+ of \d+ steps", line):
                 print(f"{time.time() - started:5.0f} s  {progress[0]} done: {step}", file=sys.stderr)

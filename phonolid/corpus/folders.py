@@ -11,12 +11,18 @@ _NOT_AUDIO = {
     ".cfg", ".csv", ".db", ".doc", ".docx", ".eaf", ".html", ".ini", ".jpeg", ".jpg", ".json", ".jsonl", ".lab", ".log",
     ".md", ".pdf", ".phn", ".png", ".py", ".srt", ".textgrid", ".tsv", ".txt", ".vtt", ".wrd", ".xlsx", ".xml", ".yaml",
 }  # fmt: skip
+WORK_FOLDER = "phonolid-work"
 _NOTES = {"readme", "license", "licence"}
 _SPLITS = {"train", "dev", "test"}
 
 
 def _is_hidden(name: str) -> bool:
     return name.startswith(".") or name == "__MACOSX"
+
+
+def _is_model(folder: Path) -> bool:
+    """`train . --out model` puts one among the languages."""
+    return (folder / "model.npz").exists() or (folder / WORK_FOLDER).exists()
 
 
 def _is_audio(path: Path) -> bool:
@@ -40,7 +46,7 @@ def read_folder(folder: Path) -> list[Row]:
     for entry in sorted(folder.iterdir()):
         if entry.is_file() and _is_audio(entry):
             faults.append(f"{entry}: lies in no language's subfolder")
-        if not entry.is_dir() or _is_hidden(entry.name):
+        if not entry.is_dir() or _is_hidden(entry.name) or _is_model(entry):
             continue
         places = {path: path.relative_to(entry).parts[:-1][:1] for path in recordings_in(entry)}
         subfolders = set(places.values())

@@ -110,7 +110,7 @@ def _parse(path: Path, line: int, cells: list[str], table: Table) -> Row:
         start=start,
         end=end,
         duration=duration,
-        **{name: " ".join(given[name].split()) for name in _TEXTS if name in given},
+        **{name: " ".join(given[name].replace("\0", " ").split()) for name in _TEXTS if name in given},
     )
 
 

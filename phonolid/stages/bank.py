@@ -24,9 +24,8 @@ class Earlier(Record):
 
     def evidence(self, memorises: bool) -> Evidence:
         folds = read_folds(self.folds)
-        rows = ~(folds.dev_share() if memorises else folds.dev) & (folds.roles != "cut")
-        if memorises:
-            folds.rounds(memorises)
+        held_out = folds.rounds(memorises)[0] if memorises else folds.dev
+        rows = ~held_out & (folds.roles != "cut")
         statistics = read_statistics(*self.counts).rows(rows)
         return Evidence(read_bank(self.bank).grammars, statistics, folds.labels[rows], folds.classes)
 

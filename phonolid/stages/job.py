@@ -38,6 +38,6 @@ def _paths(value: Any) -> Iterator[Path]:
 def file_stamp(path: Path) -> str:
     try:
         status = path.stat()
-    except OSError:
+    except (OSError, ValueError):
         return "missing"
     return f"{status.st_size} {status.st_mtime_ns}"
