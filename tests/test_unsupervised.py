@@ -94,9 +94,11 @@ def test_rejection_spares_known_languages_at_every_duration():
         scores = known * (3 + 2 * np.log(seconds))[:, None] * np.eye(4)[labels] + random.standard_normal((segments, 4))
         return HeldOut(scores[:, None], seconds, labels, np.arange(segments))
 
-    rejection = Rejection.fit(simulated(0, True))
+    rejection = Rejection.fit(simulated(0, True), speakers_known=True)
     known, unknown = simulated(1, True), simulated(2, False)
     for rows in (known.seconds < 2, known.seconds > 4):
         assert 0.02 < rejection.apply(known.scores, known.seconds)[rows].mean() < 0.065
     assert rejection.apply(unknown.scores, unknown.seconds).mean() > 0.85
-    assert Rejection.fit(simulated(0, True, segments=30)) is None
+    assert Rejection.fit(simulated(0, True, segments=30), speakers_known=True) is None
+    cautious = Rejection.fit(simulated(0, True), speakers_known=False)
+    assert 0.01 < cautious.apply(known.scores, known.seconds).mean() < 0.03

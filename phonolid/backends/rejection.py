@@ -10,6 +10,8 @@ from phonolid.records import Array, Floats, Mask, Record
 
 # Under the promised 5 %, since the held-out segments and any new speech are both samples.
 _FALSE_REJECTIONS = 0.04
+# Folds that split speakers give higher scores than new speakers will get, and so nearly double the rejections.
+_FALSE_REJECTIONS_WITHOUT_SPEAKERS = 0.02
 _MOST_SEGMENTS = 5000
 
 
@@ -24,12 +26,13 @@ class Rejection(Record):
     seconds: tuple[float, float]
 
     @classmethod
-    def fit(cls, held_out: HeldOut) -> Self | None:
+    def fit(cls, held_out: HeldOut, speakers_known: bool) -> Self | None:
         """None where the held-out segments are too few to keep the promise."""
         from sklearn.linear_model import QuantileRegressor
 
         # A line through n points leaves two more of n + 1 below it than it appears to.
-        share = _FALSE_REJECTIONS - 2 / (len(held_out.labels) + 1)
+        share = _FALSE_REJECTIONS if speakers_known else _FALSE_REJECTIONS_WITHOUT_SPEAKERS
+        share -= 2 / (len(held_out.labels) + 1)
         if share <= 0:
             return None
         calibration = calibrate(held_out)

@@ -72,6 +72,7 @@ class Folds(Record):
     folds: Array
     roles: Array
     dev: Array
+    speakers_known: bool
 
     @classmethod
     def of(cls, segments: Sequence[Segment], count: int) -> Self:
@@ -86,7 +87,15 @@ class Folds(Record):
         groups = find_groups(segments)
         roles = np.array([segment.role for segment in segments])
         folds = assign_folds(labels, groups, count)
-        table = cls(classes=classes.tolist(), labels=labels, groups=groups, folds=folds, roles=roles, dev=dev)
+        table = cls(
+            classes=classes.tolist(),
+            labels=labels,
+            groups=groups,
+            folds=folds,
+            roles=roles,
+            dev=dev,
+            speakers_known=all(segment.speaker for segment in segments),
+        )
         if dev.any():
             table = table.model_copy(update={"dev": table.dev_share()})
         table.rounds(memorises=False)

@@ -52,7 +52,7 @@ class FitBackend(Job):
             sources=tuple(map(read_source, sources)),
             branches=tuple(branch.load(sources) for branch in self.branches),
             backend=backend,
-            rejection=Rejection.fit(natural),
+            rejection=Rejection.fit(natural, folds.speakers_known),
             held_out_accuracy=_accuracy(backend, held_out.rows(scored & (folds.roles == "chunk")), folds),
         ).save(out)
 
