@@ -41,6 +41,8 @@ class _VectorModel(models.PrimitiveModel):
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any, vector: _Vector) -> Any:
     array_type, index_type = signature.args[:2]
+    if array_type.layout != "C":
+        raise TypeError("lanes must lie side by side in memory")
     indices = [
         context.cast(builder, index, kind, types.intp)
         for index, kind in zip(cgutils.unpack_tuple(builder, arguments[1]), index_type, strict=True)

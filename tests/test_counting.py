@@ -141,8 +141,10 @@ def make_bank(grammars, **settings):
     return Bank(settings=BankSettings(count_order=3, prune=0, **settings), recogniser=recogniser, grammars=grammars)
 
 
-def test_state_scores_are_the_log_of_the_mixture():
+@pytest.mark.parametrize("components", [1, 2])
+def test_state_scores_are_the_log_of_the_mixture(components):
     recogniser = make_bank([]).recogniser
+    recogniser = recogniser.model_copy(update={"gaussians": recogniser.gaussians[:, :components]})
     frames = np.random.default_rng(6).standard_normal((9000, 39)).astype(np.float32)
     terms = np.column_stack([frames, frames**2, np.ones(len(frames))])
     expected = logsumexp(np.einsum("td,skd->tsk", terms, recogniser.gaussians[3:].astype(float)), axis=2)

@@ -40,7 +40,7 @@ class GmmRecogniser(Record):
         chosen = np.pad(chosen, ((0, padded(states) - states), (0, 0), (0, 0)))
         # Columns run over groups of states, then components, then the states of a group.
         columns = chosen.reshape(-1, LANES, *chosen.shape[1:]).transpose(3, 0, 2, 1).reshape(chosen.shape[2], -1)
-        weights = np.pad(columns, ((0, 0), (0, tiled(0, columns.shape[1])[1] - columns.shape[1])))
+        weights = np.pad(columns, ((0, 0), (0, tiled(0, columns.shape[1])[1] - columns.shape[1]))).copy("C")
 
         def score(frames: Floats) -> Floats:
             frames = self.projection.apply(frames) if self.projection else frames
