@@ -28,7 +28,7 @@ def build(configfile: Path, experiment: str, system: str) -> tuple[Path, ...]:
     plan = ExperimentPlan(config, experiment, {})
     extractor = plan.branches(system)[0].extractors[0]
     assert extractor.folder
-    features = plan.features(plan.experiment.test_corpora[0], "test", extractor.frames)
+    features = plan.features(plan.experiment.test_corpora[:1], "test", extractor.frames)
     outputs = (Path(plan.jobs[str(extractor.folder)].inputs()[0]), extractor.folder, features[0])
     if subprocess.call(snakemake(outputs, "--configfile", configfile, "--quiet", "rules", "host"), stdout=sys.stderr):
         sys.exit(1)

@@ -1,33 +1,30 @@
 """The schema of `config.yaml`."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from string import Template
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Self
 
-from pydantic import Field, NonNegativeInt, StringConstraints, ValidationError, model_validator
+from pydantic import Field, NonNegativeInt, PrivateAttr, StringConstraints, ValidationError, model_validator
 
-from phonolid.audio.encoder import EncoderSettings
+from phonolid.audio.bottleneck import BottleneckSettings
 from phonolid.audio.mfcc import Mfcc
-from phonolid.audio.sources import EncoderByDefault
-from phonolid.backends import BackendSettings, Logistic
+from phonolid.audio.sources import AnyFrameSettings
 from phonolid.config_files import Layers, Location, suggestion
-from phonolid.corpus.cutting import Cutting
+from phonolid.config_systems import Fusion, OnFrames, OnRecognisers, SystemSettings
+from phonolid.corpus.cutting import Cuts, Cutting
 from phonolid.errors import PhonolidError, raise_faults
 from phonolid.evaluation.decisions import Level
-from phonolid.recognisers.kinds import RecogniserSettings
-from phonolid.records import Record, default_kind, one_or_more
-from phonolid.systems.embedding import EmbeddingSettings
-from phonolid.systems.supervector import SupervectorSettings
-from phonolid.systems.vsm import VsmSettings
-from phonolid.tokenizers.bank import BankSettings
-from phonolid.vectors.supervector import UbmSettings
-
-R = TypeVar("R", bound=Record)
+from phonolid.recognisers.gmm_training import GmmTraining
+from phonolid.recognisers.kinds import Derived, Listening, RecogniserSettings
+from phonolid.recognisers.neural import NeuralTraining
+from phonolid.recognisers.universal import Merge
+from phonolid.records import Names, Record, records_within
+from phonolid.sweeps import Sweep, expand_sweeps
 
 # Names become folders and Snakemake targets.
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,59}$")]
-Names = Annotated[tuple[str, ...], one_or_more]
+Faults = Iterator[tuple[Location, str]]
 
 STEPS = (
     "corpus",
@@ -37,6 +34,7 @@ STEPS = (
     "kaldi_data",
     "recogniser",
     "folds",
+    "genders",
     "overlap",
     "bank",
     "ubm",
@@ -45,6 +43,9 @@ STEPS = (
     "backend",
     "scores",
     "results",
+    "languages",
+    "comparisons",
+    "report",
 )
 _RESERVED = {*STEPS, "shared", "log", "help"}
 
@@ -67,52 +68,6 @@ class Corpus(Record):
         return self
 
 
-class System(Record):
-    backend: BackendSettings = Field(default=Logistic(), description="The back end.")
-
-    def _part(self, part: type[R]) -> R:
-        return part(**{name: getattr(self, name) for name in part.model_fields})
-
-
-class VsmSystem(System, VsmSettings, BankSettings):
-    recognisers: Names = Field(default=(), description="Default: the experiment's.")
-
-    @property
-    def bank(self) -> BankSettings:
-        return self._part(BankSettings)
-
-    @property
-    def classifier(self) -> VsmSettings:
-        return self._part(VsmSettings)
-
-
-class EmbeddingSystem(System, EmbeddingSettings):
-    frames: EncoderByDefault = Field(default=EncoderSettings(), description="The frame source.")
-
-    @property
-    def classifier(self) -> EmbeddingSettings:
-        return self._part(EmbeddingSettings)
-
-
-class SupervectorSystem(System, SupervectorSettings):
-    frames: Mfcc = Mfcc()
-    ubm: UbmSettings = UbmSettings()
-
-    @property
-    def classifier(self) -> SupervectorSettings:
-        return self._part(SupervectorSettings)
-
-
-class Fusion(System):
-    kind: Literal["fusion"] = "fusion"
-    systems: Names = Field(min_length=1, description="Their classifiers' scores go into one back end.")
-
-
-SystemSettings = Annotated[
-    VsmSystem | EmbeddingSystem | SupervectorSystem | Fusion, Field(discriminator="kind"), default_kind("vsm")
-]
-
-
 class Experiment(Record):
     train: Names = Field(min_length=1, description="Corpora whose `train` and `dev` rows are used.")
     tests: Names = Field(default=(), description="Corpora whose `test` rows are scored. `a+b` joins two in one test.")
@@ -122,6 +77,10 @@ class Experiment(Record):
     level: Level | None = Field(default=None, description="Default: `dialect` if all labels share one language.")
     folds: int = Field(default=5, ge=2, le=100, description="Of the cross-validation that back ends are fitted on.")
     cutting: Cutting = Cutting()
+    test_cuts: Cuts = Field(
+        default=(), description="Each test row is also scored on at most so many seconds of speech."
+    )
+    baselines: dict[Name, Names] = Field(default={}, description="A system, and those that are tested against it.")
 
     @property
     def test_corpora(self) -> list[str]:
@@ -134,43 +93,100 @@ class Config(Record):
     recognisers: dict[Name, RecogniserSettings] = {}
     systems: dict[Name, SystemSettings] = {}
     experiments: dict[Name, Experiment] = {}
+    _sweeps: dict[str, Sweep] = PrivateAttr({})
+
+    @property
+    def sweeps(self) -> dict[str, Sweep]:
+        return self._sweeps
 
     def expand(self, text: str) -> str:
         folders = {name: str(Path(folder).expanduser()) for name, folder in self.folders.items()}
         return Template(text).safe_substitute(folders)
 
-    def faults(self) -> Iterator[tuple[Location, str]]:
-        """Names that refer to nothing, or clash."""
+    def variants(self, systems: Iterable[str]) -> list[str]:
+        """A sweep's name stands for all of its systems."""
+        expanded = (self.sweeps[name].variants if name in self.sweeps else [name] for name in systems)
+        return list(dict.fromkeys(name for own in expanded for name in own))
+
+    def members(self, system: str) -> list[str]:
+        return self.variants(own.systems) if isinstance(own := self.systems.get(system), Fusion) else []
+
+    def frames(self, recogniser: str) -> AnyFrameSettings:
+        """What its states are scored on."""
+        settings = self.recognisers[recogniser]
+        if isinstance(settings, NeuralTraining):
+            return BottleneckSettings(of=recogniser)
+        return self.frames(settings.of[0]) if isinstance(settings, Derived) else settings.frames
+
+    def made_of(self, recogniser: str) -> Sequence[str]:
+        settings = self.recognisers[recogniser]
+        return settings.of if isinstance(settings, Derived) else _networks(settings.frames)
+
+    def faults(self) -> list[tuple[Location, str]]:
+        """Each kind is looked for only once there are none of the kind before."""
+        return list(self._unknown_names()) or list(self._circles()) or [*self._mismatches(), *self._gaps()]
+
+    def _unknown_names(self) -> Faults:
         for location, names, section in self._references():
-            known = list(getattr(self, section))
+            known = [*getattr(self, section), *(self.sweeps if section == "systems" else ())]
             for name in dict.fromkeys(names):
                 if name not in known:
                     yield location, f"`{name}` is not under `{section}`{suggestion(name, known)}"
                 elif names.count(name) > 1:
                     yield location, f"`{name}` stands twice"
+
+    def _circles(self) -> Faults:
+        for name in self.systems:
+            if name in closure(self.members(name), self.members):
+                yield ("systems", name, "systems"), "a fusion cannot hold itself"
+        for name in self.recognisers:
+            if name in closure(self.made_of(name), self.made_of):
+                yield ("recognisers", name), "a recogniser cannot be made of itself"
+
+    def _mismatches(self) -> Faults:
+        for location, network in self.bottlenecks():
+            if not isinstance(self.recognisers[network], NeuralTraining):
+                yield location, f"`{network}` is not of the kind `neural`"
+        for name, own in self.recognisers.items():
+            if not isinstance(own, Derived):
+                continue
+            location, frames = ("recognisers", name, "of"), set(map(self.frames, own.of))
+            if len(frames) > 1:
+                yield location, "these recognisers have different `frames`"
+            if not isinstance(own, Merge) and not all(isinstance(self.recognisers[m], GmmTraining) for m in own.of):
+                yield location, "needs recognisers of the kind `gmm`, for their alignments"
+            elif isinstance(own, NeuralTraining) and not isinstance(frames.pop(), Mfcc):
+                yield location, "needs recognisers on `mfcc` frames"
+
+    def _gaps(self) -> Faults:
         for name, experiment in self.experiments.items():
             if name in _RESERVED:
                 yield ("experiments", name), "this name is taken by the recipe itself"
-            for used in self._with_members(experiment.systems):
-                system = self.systems.get(used)
-                if isinstance(system, VsmSystem) and not (system.recognisers or experiment.recognisers):
+            scored = self.variants(experiment.systems)
+            for used in closure(scored, self.members):
+                system = self.systems[used]
+                if isinstance(system, OnRecognisers) and not (system.recognisers or experiment.recognisers):
                     yield ("experiments", name), f"needs `recognisers` for the system `{used}`"
-        for name, system in self.systems.items():
-            if isinstance(system, Fusion) and name in self._with_members(system.systems):
-                yield ("systems", name, "systems"), "a fusion cannot hold itself"
+            for baseline, others in experiment.baselines.items():
+                for missing in (system for system in self.variants([baseline, *others]) if system not in scored):
+                    yield ("experiments", name, "baselines", baseline), f"`{missing}` is not among its `systems`"
 
-    def _with_members(self, names: Sequence[str]) -> list[str]:
-        found = list(names)
-        for name in found:
-            if isinstance(system := self.systems.get(name), Fusion):
-                found += [member for member in system.systems if member not in found]
-        return found
+    def bottlenecks(self) -> Iterator[tuple[Location, str]]:
+        for section in ("recognisers", "systems"):
+            for name, own in getattr(self, section).items():
+                if isinstance(own, OnFrames) or (section == "recognisers" and not isinstance(own, Derived)):
+                    yield from (((section, name, "frames"), network) for network in _networks(own.frames))
 
     def _references(self) -> Iterator[tuple[Location, Sequence[str], str]]:
+        for location, network in self.bottlenecks():
+            yield location, [network], "recognisers"
         for name, recogniser in self.recognisers.items():
-            yield ("recognisers", name, "corpus"), [recogniser.corpus] if recogniser.corpus else [], "corpora"
+            if isinstance(recogniser, Listening) and recogniser.corpus:
+                yield ("recognisers", name, "corpus"), [recogniser.corpus], "corpora"
+            if isinstance(recogniser, Derived):
+                yield ("recognisers", name, "of"), recogniser.of, "recognisers"
         for name, system in self.systems.items():
-            if isinstance(system, VsmSystem):
+            if isinstance(system, OnRecognisers):
                 yield ("systems", name, "recognisers"), system.recognisers, "recognisers"
             if isinstance(system, Fusion):
                 yield ("systems", name, "systems"), system.systems, "systems"
@@ -182,17 +198,30 @@ class Config(Record):
             yield ("experiments", name, "recognisers"), experiment.recognisers, "recognisers"
 
 
+def closure(names: Iterable[str], needs: Callable[[str], Iterable[str]]) -> list[str]:
+    """These, and all that they need in turn."""
+    found = dict.fromkeys(names)
+    waiting = list(found)
+    for name in waiting:
+        new = [other for other in dict.fromkeys(needs(name)) if other not in found]
+        found |= dict.fromkeys(new)
+        waiting += new
+    return waiting
+
+
+def _networks(frames: AnyFrameSettings) -> list[str]:
+    return [frames.of] if isinstance(frames, BottleneckSettings) else []
+
+
 def load_config(files: Sequence[Path], overrides: Mapping[str, Any] | None = None) -> Config:
     """Later files are laid over earlier ones, and `overrides` over all."""
     layers = Layers(files, overrides or {})
+    sweeps = expand_sweeps(layers)
     try:
         config = Config.model_validate(layers.values)
     except ValidationError as error:
-        keys = [key for record in _subclasses(Record) for key in record.model_fields]
+        keys = [key for record in records_within(Config) for key in record.model_fields]
         raise PhonolidError("\n".join(dict.fromkeys(layers.explain(fault, keys) for fault in error.errors()))) from None
-    raise_faults([layers.describe(location, problem) for location, problem in config.faults()])
+    config.sweeps.update(sweeps)
+    raise_faults(list(dict.fromkeys(layers.describe(location, problem) for location, problem in config.faults())))
     return config
-
-
-def _subclasses(base: type[Record]) -> list[type[Record]]:
-    return [found for direct in base.__subclasses__() for found in (direct, *_subclasses(direct))]

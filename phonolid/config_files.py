@@ -22,6 +22,7 @@ class Layers:
     def __init__(self, files: Sequence[Path], overrides: Mapping[str, Any]) -> None:
         self.values: Any = {}
         self._places: dict[Location, str] = {}
+        self._origins: dict[Location, Location] = {}
         for path in files:
             try:
                 root = yaml.compose(read_text(path), yaml.BaseLoader)
@@ -58,8 +59,13 @@ class Layers:
                 own[name] = self._plain(value, path, (*location, name))
         return inherited | own
 
+    def derive(self, location: Location, origin: Location) -> None:
+        """Faults in what was made from another entry are reported at that one."""
+        self._origins[location] = origin
+
     def describe(self, location: Location, problem: str) -> str:
         """Pydantic's locations also name the kinds that it tried, which are no keys."""
+        location = (*self._origins.get(location[:2], location[:2]), *location[2:])
         keys: Location = ()
         for key in location:
             keys += (key,) if (*keys, key) in self._places else ()

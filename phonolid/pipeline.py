@@ -9,7 +9,7 @@ from pydantic import model_validator
 
 from phonolid.audio.sound import Sound
 from phonolid.audio.sources import FrameSource
-from phonolid.backends import Backend
+from phonolid.backends.kinds import Backend
 from phonolid.backends.rejection import Rejection
 from phonolid.records import Floats, Mask, Record
 from phonolid.systems import Classifier

@@ -1,6 +1,7 @@
 """The base of all settings and fitted parts, and the field types that they share."""
 
-from typing import Annotated, Any
+import typing
+from typing import Annotated, Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,11 +19,33 @@ Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 
+R = TypeVar("R", bound="Record")
+
 
 class Record(BaseModel):
     """Checked, immutable, and closed: a misspelt key is an error."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+
+    def part(self, kind: type[R]) -> R:
+        """Just the fields of one of its bases."""
+        return kind(**{name: getattr(self, name) for name in kind.model_fields})
+
+
+def records_in(annotation: Any) -> list[type[Record]]:
+    """Those that a type names."""
+    if isinstance(annotation, type) and issubclass(annotation, Record):
+        return [annotation]
+    return [record for argument in typing.get_args(annotation) for record in records_in(argument)]
+
+
+def records_within(annotation: Any) -> list[type[Record]]:
+    """Those that a type names, and those in their fields at any depth."""
+    found = records_in(annotation)
+    for record in found:
+        inner = (own for field in record.model_fields.values() for own in records_in(field.annotation))
+        found += [own for own in dict.fromkeys(inner) if own not in found]
+    return found
 
 
 def _stash(array: NDArray[Any], info: SerializationInfo) -> str:
@@ -54,3 +77,4 @@ def default_kind(kind: str) -> BeforeValidator:
 
 # Lets one value stand for a list of one.
 one_or_more = BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value])
+Names = Annotated[tuple[str, ...], one_or_more]

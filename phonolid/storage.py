@@ -1,5 +1,6 @@
 """Atomic writes, versioned records, and users' text files."""
 
+import csv
 import hashlib
 import json
 import shutil
@@ -75,6 +76,11 @@ def read_text(path: Path) -> str:
 def write_lines(path: Path, lines: Iterable[str]) -> None:
     with path.open("w", encoding="utf-8", newline="\n") as file:
         file.writelines(f"{line}\n" for line in lines)
+
+
+def read_own_table(path: Path) -> list[dict[str, str]]:
+    """One that `write_table` wrote."""
+    return list(csv.DictReader(read_text(path).split("\n"), delimiter="\t", quoting=csv.QUOTE_NONE))
 
 
 def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[str | float]]) -> None:

@@ -10,7 +10,8 @@ from phonolid.config import load_config
 from phonolid.errors import PhonolidError
 from phonolid.stages.code_digest import step_digest
 from phonolid.stages.job import Job
-from phonolid.stages.plan import OUTPUTS, Plan
+from phonolid.stages.outputs import OUTPUTS
+from phonolid.stages.plan import Plan
 from phonolid.stages.workflow import failures
 
 

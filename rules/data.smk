@@ -82,3 +82,14 @@ rule kaldi_data:
     resources: mem_mb=2000
     message: "{rule}: {output}"
     shell: RUN
+
+
+rule genders:
+    input: inputs("genders")
+    output: directory(OUTPUTS["genders"])
+    params: **params("genders")
+    log: "exp/log/genders/{name}.log"
+    threads: 1
+    resources: mem_mb=2000
+    message: "{rule}: {output}"
+    shell: RUN

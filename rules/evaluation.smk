@@ -1,4 +1,4 @@
-"""Scores and error rates."""
+"""Scores, error rates and the report."""
 
 
 rule scores:
@@ -19,5 +19,38 @@ rule results:
     log: "exp/log/results/{experiment}.log"
     threads: 1
     resources: mem_mb=2000
+    message: "{rule}: {output}"
+    shell: RUN
+
+
+rule languages:
+    input: inputs("languages")
+    output: OUTPUTS["languages"]
+    params: **params("languages")
+    log: "exp/log/languages/{experiment}.log"
+    threads: 1
+    resources: mem_mb=2000
+    message: "{rule}: {output}"
+    shell: RUN
+
+
+rule comparisons:
+    input: inputs("comparisons")
+    output: OUTPUTS["comparisons"]
+    params: **params("comparisons")
+    log: "exp/log/comparisons/{experiment}.log"
+    threads: 1
+    resources: mem_mb=2000
+    message: "{rule}: {output}"
+    shell: RUN
+
+
+rule report:
+    input: inputs("report")
+    output: OUTPUTS["report"]
+    params: **params("report")
+    log: "exp/log/report/{experiment}.log"
+    threads: 1
+    resources: mem_mb=8000
     message: "{rule}: {output}"
     shell: RUN

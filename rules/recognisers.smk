@@ -1,4 +1,4 @@
-"""Models of the acoustics: recognisers, and the background models of supervectors."""
+"""Models of the acoustics: recognisers, and background models."""
 
 
 rule recogniser:

@@ -9,12 +9,15 @@ from pathlib import Path
 import av
 import numpy as np
 import soundfile
+from scipy.sparse import csr_matrix
 
 from phonolid import espeak
 from phonolid.audio.effects import add_noise
 from phonolid.audio.sound import Sound
 from phonolid.corpus.manifest import Row
 from phonolid.corpus.segments import Segment
+from phonolid.systems.examples import Examples
+from phonolid.vectors.statistics import Statistics
 
 ROOT = Path(__file__).parents[1]
 
@@ -91,6 +94,14 @@ def row(path="a.wav", language="en", **fields):
 
 def segment(path="a.wav", language="en", **fields):
     return Segment(**dict(row(path, language)) | {"parent": str(path), "channel": 0, "end": 1.0} | fields)
+
+
+def statistics(counts, widths):
+    return Statistics.of(csr_matrix(np.array(counts, np.float32)), widths, np.ones(len(counts)))
+
+
+def examples(counts, labels, female=None):
+    return Examples(counts, np.array(labels), np.arange(len(labels)), female)
 
 
 def assert_valid_data_directory(folder):

@@ -3,9 +3,10 @@ import pytest
 from scipy.special import log_softmax, softmax
 from scipy.stats import multivariate_normal
 
-from phonolid.backends import Average, GmmPairs, Logistic
-from phonolid.backends.gmm import Gmm
+from phonolid.backends.gmm import Gmm, GmmPairs
 from phonolid.backends.held_out import HeldOut
+from phonolid.backends.kinds import BackendTree
+from phonolid.backends.logistic import Average, Logistic
 
 
 def simulated(seed, segments, shares=(1, 1, 1), noises=(1.0,)):
@@ -71,3 +72,29 @@ def test_gmms_are_sized_to_the_data(segments, grows):
     own, others = backend.pairs[0]
     assert np.array_equal(own.covariances, others.covariances) != grows
     assert ((backend.apply(scores, np.ones(segments)).argmax(axis=1) == labels).mean() > 0.95) == grows
+
+
+def two_views(seed, segments=3000):
+    """Two classifiers with independent noise, the second with its classes' scores in the wrong columns."""
+    random = np.random.default_rng(seed)
+    labels = np.arange(segments) % 3
+    views = [np.eye(3)[(labels + shift) % 3] + random.standard_normal((segments, 3)) for shift in (0, 1)]
+    # With unit noise and means of 0 and 1, a class's log-likelihood is its own score.
+    truth = views[0] + np.roll(views[1], -1, axis=1)
+    return HeldOut(np.stack(views, axis=1), np.ones(segments), labels, np.arange(segments)), softmax(truth, axis=1)
+
+
+def distance(backend, held_out, truth):
+    return np.abs(softmax(backend.apply(held_out.scores, held_out.seconds), axis=1) - truth).mean()
+
+
+def test_gmms_on_stacked_scores_use_what_their_mean_loses():
+    stacked, mean = (GmmPairs(scores=scores, most_gaussians=1).fit(two_views(0)[0]) for scores in ("stacked", "mean"))
+    assert distance(stacked, *two_views(1)) < 0.03 < 0.08 < distance(mean, *two_views(1))
+
+
+def test_the_sum_of_independent_back_ends_gives_the_true_posteriors():
+    member = BackendTree(settings=GmmPairs(most_gaussians=1), classifiers=1)
+    fused = BackendTree(settings=Average(), classifiers=2, members=(member, member)).fit(two_views(0)[0], [1, 1])
+    assert distance(fused, *two_views(1)) < 0.03
+    np.testing.assert_allclose(fused.top.scales[0], 1, atol=0.12)

@@ -36,7 +36,19 @@ def test_layers_merge_within_a_kind_only(tmp_path):
         ("systems:\n  topt:\n    grammars: {sise: 3}\n", r":3: systems.topt.grammars.sise: unknown setting.*`size`"),
         ("sytems:\n  a: {}\n", r":1: sytems: unknown setting.*`systems`"),
         ("systems:\n  ppr:\n    counts: fast\n", r":3: .*'fast' is not one of .*'exact'"),
-        ("systems:\n  ppr:\n    count_order: 4\n", r":3: .*less than or equal to 3"),
+        ("systems:\n  ppr:\n    count_order: 5\n", r":3: .*less than or equal to 4"),
+        ("systems:\n  ppr:\n\n    count_order: [2, 5]\n", r":4: systems.ppr.count_order: .*less than or equal to 4"),
+        ("systems:\n  a:\n    count_order: [2, 2]\n", r":2: .*a second system `a-2`"),
+        ("systems:\n  a:\n    count_order: []\n", r":2: .*from 1 to 200"),
+        ("systems:\n  a: {kind: lm, weights: [1, 1]}\n", r":2: .*needs 4 `weights`"),
+        (
+            "systems:\n  a: {kind: embedding, frames: {kind: bottleneck, of: asm-a}}\n",
+            r":2: .*not of the kind `neural`",
+        ),
+        ("recognisers:\n  a: {kind: merge, of: [a, toy-cs]}\n", r":2: .*made of itself"),
+        ("recognisers:\n  a: {kind: merge, of: [encoder, toy-cs]}\n", r":2: .*different `frames`"),
+        ("recognisers:\n  a: {kind: neural, of: toy-asm}\n", r":2: .*of the kind `gmm`"),
+        ("experiments:\n  toy:\n    baselines: {ppr: prlm}\n", r":3: .*`prlm` is not among"),
         ("systems:\n  ppr:\n    svm: {cost: nan}\n", r":3: .*finite"),
         ("systems:\n  a: {}\n  a: {}\n", r":3: `a` is set twice"),
         ("systems:\n  ../a: {}\n", r":2: systems.../a"),
@@ -60,3 +72,27 @@ def test_experiments_share_what_they_have_in_common():
     added = set(Plan(both).jobs) - set(Plan(config).jobs)
     assert added and all(output.startswith("exp/again/") for output in added)
     assert config.expand(config.corpora["cv12"].manifest) == "/a b/cv12.tsv"
+
+
+def test_lists_make_a_system_for_each_combination(tmp_path):
+    text = """
+    systems:
+      s: {grammars: {kind: topt, size: [5, 9]}, svm: {cost: [0.5, 2]}, recognisers: [toy-cs, toy-fr]}
+      r: {recognisers: [[toy-cs], [toy-cs, toy-fr]]}
+      all: {kind: fusion, systems: r}
+    experiments: {toy: {systems: [s, all, r-toy-cs]}}
+    """
+    config = load(tmp_path, text)
+    assert config.variants(["s"]) == ["s-5-0_5", "s-5-2", "s-9-0_5", "s-9-2"]
+    assert config.sweeps["s"].settings == ("grammars.size", "svm.cost")
+    last = config.systems["s-9-0_5"]
+    assert (last.grammars.size, last.svm.cost, last.recognisers) == (9, 0.5, ("toy-cs", "toy-fr"))
+    assert [config.systems[name].recognisers for name in config.members("all")] == [("toy-cs",), ("toy-cs", "toy-fr")]
+    assert sum(output.startswith("exp/toy/") and output.endswith("/model") for output in Plan(config).jobs) == 6
+
+
+def test_the_speech_behind_a_derived_recogniser_is_checked_against_the_test(tmp_path):
+    jobs = Plan(load(tmp_path, "")).jobs
+    for system in ("toy-bottleneck", "toy-neural", "toy-sounds"):
+        check = jobs[str(jobs[f"exp/toy-methods/{system}/scores/toy"].overlap_checked)]
+        assert [path.name[:6] for path in check.trained_on] == ["toy-cs", "toy-fr", "toy-tr"]

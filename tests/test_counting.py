@@ -1,5 +1,6 @@
 import itertools
 import tracemalloc
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,22 +9,23 @@ from scipy.special import logsumexp, softmax
 from phonolid.audio.mfcc import Mfcc
 from phonolid.counting import Best, Exact, Lattices
 from phonolid.counting.best import align, phone_string
+from phonolid.counting.four_grams import grown
 from phonolid.counting.search import Search
 from phonolid.grammars.export import compile_grammar
 from phonolid.grammars.grammar import Grammar
 from phonolid.kaldi.archives import matrix_entry
 from phonolid.kaldi.monophones import compile_graph, write_flat_model
 from phonolid.kaldi.programs import run
-from phonolid.recognisers.gmm import GmmRecogniser
+from phonolid.recognisers.recogniser import Recogniser
 from phonolid.tokenizers.bank import Bank, BankSettings
 
-KINDS = ["null", "subset", "unigram", "bigram"]
+KINDS = ["null", "subset", "unigram", "bigram", "trigram"]
 
 
 def make_grammar(kind, phones, random):
     if kind in ("null", "subset"):
         return Grammar.loop(kind, range(phones) if kind == "null" else random.permutation(phones)[1:])
-    chances = random.dirichlet(np.ones(phones), 1 if kind == "unigram" else phones + 1)
+    chances = random.dirichlet(np.ones(phones), sum(phones**n for n in range(KINDS.index(kind) - 1)))
     return Grammar(name=kind, phones=tuple(range(phones)), log_weights=np.log(chances * phones), scale=2.0)
 
 
@@ -42,13 +44,14 @@ def every_path(scores, search):
     """The score and the phone string of each path, straight from the definition."""
     (grammar,) = search.grammars
     size, frames = len(grammar.phones), len(scores)
+    histories = [own for n in range(grammar.order) for own in itertools.product(range(size), repeat=n)]
     for length in range(1, frames // 3 + 1):
         for changes in itertools.combinations(range(1, frames), 3 * length - 1):
             edges = [0, *changes, frames]
             for string in itertools.product(range(size), repeat=length):
                 total = 0.0
                 for position, i in enumerate(string):
-                    history = string[position - 1] + 1 if position and len(grammar.log_weights) > 1 else 0
+                    history = histories.index(string[max(0, position - grammar.order + 1) : position])
                     total += search.acoustic_scale * grammar.scale * grammar.log_weights[history, i] - np.log(size)
                     for state in range(3):
                         first, last = edges[3 * position + state], edges[3 * position + state + 1]
@@ -60,8 +63,8 @@ def every_path(scores, search):
                 yield total, string
 
 
-def ngrams(string, size):
-    tables = [np.zeros((size,) * n) for n in (1, 2, 3)]
+def ngrams(string, size, order=3):
+    tables = [np.zeros((size,) * n) for n in range(1, order + 1)]
     for n, table in enumerate(tables, start=1):
         for start in range(len(string) - n + 1):
             table[tuple(string[start : start + n])] += 1
@@ -78,10 +81,48 @@ def test_exact_and_best_equal_brute_force(kind, frames, scale, spread):
     np.testing.assert_array_equal(count(Best(), scores, search), counts[np.argmax(totals)])
 
 
-@pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("phones", [5, 19])
+def with_four_grams(search, trigrams=6):
+    (grammar,) = search.grammars
+    size = len(grammar.phones)
+    listed = grown(np.random.default_rng(0).choice(size**3, trigrams, replace=False), size)
+    return replace(search, grammars=[grammar.model_copy(update={"listed": listed})], order=4)
+
+
+def test_four_grams_grow_at_both_ends():
+    found = np.transpose(np.unravel_index(grown(np.ravel_multi_index([[0], [1], [1]], (2,) * 3), 2), (2,) * 4))
+    assert found.tolist() == [[0, 0, 1, 1], [0, 1, 1, 0], [0, 1, 1, 1], [1, 0, 1, 1]]
+
+
+@pytest.mark.parametrize("kind", ["null", "bigram", "trigram"])
+def test_listed_four_grams_equal_brute_force(kind):
+    scores, search = make_case(kind, 3, 2, 15, spread=2)
+    # Left to itself, the best path through so few frames would have under four phones.
+    search = with_four_grams(replace(search, stay=search.stay / 20), trigrams=3)
+    totals, strings = zip(*every_path(scores, search), strict=True)
+    columns = [*range(14), *(14 + search.grammars[0].listed)]
+    counts = np.array([ngrams(string, 2, 4) for string in strings])[:, columns]
+    expected = softmax(totals) @ counts
+    assert expected[14:].sum() > 0.1
+    np.testing.assert_allclose(count(Exact(), scores, search), expected, atol=2e-5)
+    np.testing.assert_array_equal(count(Best(), scores, search), counts[np.argmax(totals)])
+
+
+def test_four_grams_need_no_memory_for_the_full_table():
+    scores, search = make_case("null", 0, 90, 40)
+    search = with_four_grams(search)
+    for counter in (Exact(), Best(), Lattices()):
+        count(counter, scores[:9], search)
+        tracemalloc.start()
+        count(counter, scores, search)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        assert peak < 90**4
+
+
+@pytest.mark.parametrize(("kind", "phones"), [*itertools.product(KINDS, [5]), *itertools.product(KINDS, [18])])
 def test_exact_equals_kaldis_undeterminised_lattices(kind, phones):
-    scores, search = make_case(kind, phones, phones, 300)
+    scores, search = make_case(kind, phones, phones, 40 if (kind, phones) == ("trigram", 18) else 300)
+    search = with_four_grams(search, 20)
     wide = Lattices(beam=60, lattice_beam=40, determinize=False)
     # Kaldi rounds the weights of its graph to a thousandth.
     np.testing.assert_allclose(count(Exact(), scores, search), count(wide, scores, search), rtol=0.01, atol=1e-4)
@@ -105,6 +146,7 @@ def test_best_equals_kaldis_best_path(kind, tmp_path):
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_lattice_of_one_path_gives_the_best_counts(kind):
     scores, search = make_case(kind, 2, 6, 120, scale=1.0)
+    search = with_four_grams(search, 100)
     narrow = Lattices(beam=50, lattice_beam=0.001)
     np.testing.assert_allclose(count(narrow, scores, search), count(Best(), scores, search), atol=1e-4)
 
@@ -133,7 +175,7 @@ def make_bank(grammars, **settings):
     random = np.random.default_rng(5)
     means = random.standard_normal((3 * 20, 2, 39))
     gaussians = np.concatenate([means, np.full_like(means, -0.5), -0.5 * (means**2).sum(2, keepdims=True)], axis=2)
-    recogniser = GmmRecogniser(
+    recogniser = Recogniser(
         phones=tuple("abcdefghijklmnopqrst"),
         stay=np.full((20, 3), 0.6),
         gaussians=gaussians.astype(np.float32),

@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
-from helpers import row
+from helpers import row, segment
 
 from phonolid.errors import PhonolidError
 from phonolid.evaluation import metrics
 from phonolid.evaluation.decisions import default_level, detection_ratios, pool_dialects, probabilities
-from phonolid.evaluation.results import Task, evaluate
+from phonolid.evaluation.results import Comparison, Result, by_language
+from phonolid.evaluation.trials import Task
 from phonolid.kaldi.programs import run
 
 TARGETS = ["english", "hindustani", "tamil"]
@@ -92,9 +93,9 @@ def test_dialects_pool_into_their_language():
 
 def test_results_by_duration_and_condition():
     labelled = [("DE", 3), ("en", 3), ("en", 10), ("de", 10), ("fr", 10), ("it", 10)]
-    rows = [row(str(n), language, duration=duration) for n, (language, duration) in enumerate(labelled)]
+    rows = [segment(str(n), language, duration=duration) for n, (language, duration) in enumerate(labelled)]
     chosen = 9 * np.eye(3)[[0, 0, 1, 0, 2, 0]]
-    results = evaluate(Task(["de", "en", "fr"], "language", ["de", "en"]), rows, chosen)
+    results = map(Result.of, Task(["de", "en", "fr"], "language", ["de", "en"]).trials(rows, chosen))
     assert [(r.duration, r.condition, r.segments, r.accuracy) for r in results] == [
         ("all", "closed", 4, 75),
         ("all", "open", 6, 66.67),
@@ -115,4 +116,35 @@ def test_results_by_duration_and_condition():
 )
 def test_tasks_that_make_no_sense_are_refused(task, label, message):
     with pytest.raises(PhonolidError, match=message):
-        list(evaluate(task, [row(language=label)], np.zeros((1, 2))))
+        list(task.trials([segment(language=label)], np.zeros((1, 2))))
+
+
+def test_cuts_have_their_own_duration_and_stay_out_of_all():
+    rows = [segment("a", "de"), segment("a", "de", role="cut", duration=3), segment("b", "en"), segment("c", "en")]
+    trials = Task(["de", "en"], "language").trials(rows, np.zeros((4, 2)))
+    assert [(own.duration, len(own.truth)) for own in trials] == [("all", 3), ("3", 1)]
+
+
+def test_errors_by_language_and_dialect_by_hand():
+    rows = [segment(str(n), label) for n, label in enumerate(["de", "de", "en.gb", "en.gb", "en.us", "en.us"])]
+    for_english = np.array([-3, 1, 2, 3, -1, 4])
+    (trials,) = Task(["de", "en"], "language").trials(rows, np.column_stack([np.zeros(6), for_english]))
+    found = {own.language: (own.segments, own.errors, own.eer) for own in by_language(trials)}
+    assert found == {"de": (2, 50, 25), "en": (4, 25, 25), "en.gb": (2, 0, 0), "en.us": (2, 50, 50)}
+
+
+def test_the_paired_test_finds_a_gain_that_the_intervals_hide_and_no_gain_that_is_not_there():
+    random = np.random.default_rng(0)
+    labels = np.arange(300) % 3
+    rows = [segment(str(n), "abc"[label]) for n, label in enumerate(labels)]
+    noise = random.standard_normal((300, 3))
+
+    def trials(signal, own_noise=0):
+        scores = noise + signal * np.eye(3)[labels] + own_noise * random.standard_normal((300, 3))
+        return next(Task("abc", "language").trials(rows, scores))
+
+    better, baseline = trials(1.3), trials(1)
+    assert Result.of(better).eer_high > Result.of(baseline).eer_low
+    assert Comparison.of(better, baseline).p < 0.01 and Comparison.of(better, baseline).change_high < 0
+    assert Comparison.of(baseline, better).p > 0.99 and Comparison.of(baseline, baseline).p == 1
+    assert sum(Comparison.of(trials(1, 0.3), trials(1, 0.3)).p < 0.05 for _ in range(20)) <= 3

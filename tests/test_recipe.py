@@ -13,8 +13,9 @@ from phonolid.corpus.segments import read_segments, sounds
 from phonolid.kaldi.archives import matrix_entry, read_matrices
 from phonolid.kaldi.programs import run
 from phonolid.model import Model
-from phonolid.recognisers.gmm import GmmRecogniser
 from phonolid.recognisers.gmm_training import GmmTraining
+from phonolid.recognisers.material import Material
+from phonolid.recognisers.recogniser import Recogniser
 from phonolid.stages.features import read_features
 
 SYSTEMS = [
@@ -23,6 +24,7 @@ SYSTEMS = [
 ]  # fmt: skip
 # By duration, in the closed set: the least accuracy, and the most EER and Cllr. Chance is 20, 50 and 1.
 BOUNDS = {"3": (75, 12, 0.4), "10": (83, 7, 0.25), "30": (88, 5.5, 0.18)}
+SUMMARIES = dict.fromkeys(["results", "languages", "comparisons", "report"], 1)
 
 
 @pytest.fixture
@@ -70,7 +72,7 @@ def test_recognisers_learn_and_score_states_as_kaldi_does(toy, name, tmp_path):
     (tmp_path / "likes.ark").write_bytes(
         run("gmm-compute-likes final.mdl ark:- ark:-", folder, matrix_entry("x", frames))
     )
-    recogniser = storage.load(GmmRecogniser, folder, "recogniser")
+    recogniser = storage.load(Recogniser, folder, "recogniser")
     scores = recogniser.scorer(range(len(recogniser.phones)))(frames)
     np.testing.assert_allclose(scores, next(read_matrices(tmp_path / "likes.ark")), rtol=1e-4, atol=0.01)
     loops = re.findall(r"p = ([\d.]+) \[self-loop\]", run("show-transitions phones.txt final.mdl", folder).decode())
@@ -101,11 +103,11 @@ def test_a_second_run_does_nothing(toy):
     ("edit", "jobs"),
     [
         ("# only a comment", {}),
-        ("systems: {ppr: {backend: average}}", {"backend": 1, "scores": 1, "results": 1}),
-        ("systems: {ppr: {svm: {cost: 2}}}", {"classifier": 2, "backend": 1, "scores": 1, "results": 1}),
+        ("systems: {ppr: {backend: average}}", {"backend": 1, "scores": 1, **SUMMARIES}),
+        ("systems: {ppr: {svm: {cost: 2}}}", {"classifier": 2, "backend": 1, "scores": 1, **SUMMARIES}),
         (
             "systems: {topt: {grammars: {size: 15}}}",
-            {"bank": 4, "counts": 6, "classifier": 2, "backend": 1, "scores": 1, "results": 1},
+            {"bank": 4, "counts": 6, "classifier": 2, "backend": 1, "scores": 1, **SUMMARIES},
         ),
     ],
 )
@@ -149,7 +151,7 @@ def test_a_users_corpus_in_any_number_of_shards_with_every_test_row_scored(proje
         "overlap",
         "counts",
         "scores",
-        "results",
+        *SUMMARIES,
     }
 
 
@@ -185,7 +187,8 @@ def test_a_recogniser_learns_from_a_lexicon_with_several_pronunciations(toy, tmp
     entries = ((word, " ".join(espeak.pronounce(word)[0])) for word in sorted(words))
     (tmp_path / "lexicon").write_text("".join(f"{word} {phones}\n{word} {phones} ə\n" for word, phones in entries))
     training = GmmTraining(corpus="toy-fr", lexicon=tmp_path / "lexicon", gaussians=2, iterations=9)
-    training.fit(segments, read_features(toy.one("data/features/toy-fr-*").relative_to(toy.folder)), tmp_path, 2)
+    features = read_features(toy.one("data/features/toy-fr-*").relative_to(toy.folder))
+    training.fit(Material(segments, features, tmp_path, 2))
     assert float(re.search(r"%PER ([\d.]+)", (tmp_path / "per.txt").read_text())[1]) < 50
 
 

@@ -1,24 +1,23 @@
 import numpy as np
 import pytest
-from helpers import read_tsv
+from helpers import read_tsv, statistics
 from scipy.sparse import csr_matrix
 from sklearn.metrics import mutual_info_score
 from sklearn.svm import LinearSVC
 
+from phonolid.audio.mfcc import Mfcc
 from phonolid.errors import PhonolidError
 from phonolid.grammars.export import write_probabilities
 from phonolid.grammars.grammar import Grammar
+from phonolid.recognisers.recogniser import Recogniser
+from phonolid.tokenizers.bank import Bank, BankSettings
 from phonolid.tokenizers.evidence import Evidence
 from phonolid.tokenizers.talm import Talm, log_weights
 from phonolid.tokenizers.topt import Topt, rank_by_merit
 from phonolid.tokenizers.untrained import RandomSubsets
-from phonolid.vectors.statistics import Statistics
+from phonolid.vectors.selection import Ranking
 from phonolid.vectors.svm import Svm
 from phonolid.vectors.weighting import Weighting
-
-
-def statistics(counts, widths):
-    return Statistics.of(csr_matrix(np.array(counts, np.float32)), widths, np.ones(len(counts)))
 
 
 def planted(classes=4, phones=12):
@@ -27,7 +26,8 @@ def planted(classes=4, phones=12):
     labels = np.arange(400) % classes
     unigrams = random.gamma(30, 1, (400, phones)) * (1 + (np.arange(phones) // 2 == labels[:, None]))
     bigrams = (unigrams[:, :, None] * unigrams[:, None, :]).reshape(400, -1)
-    counts = statistics(np.hstack([unigrams, bigrams]), [[phones, phones**2]])
+    trigrams = (bigrams[:, :, None] * unigrams[:, None, :]).reshape(400, -1)
+    counts = statistics(np.hstack([unigrams, bigrams, trigrams]), [[phones, phones**2, phones**3]])
     return Evidence([Grammar.loop("null", range(phones))], counts, labels, "abcd"[:classes])
 
 
@@ -89,15 +89,15 @@ def test_talm_weights_by_hand():
     np.testing.assert_allclose(chances, [[9 / 25, 16 / 25], [0.5, 0.5]])
 
 
-@pytest.mark.parametrize("order", [1, 2])
+@pytest.mark.parametrize("order", [1, 2, 3])
 def test_talms_favour_the_telling_phones_and_are_readable(order, tmp_path):
     grammar = Talm(grammar_order=order).fit(planted())[1]
     assert set(np.argsort(grammar.log_weights[0])[-2:]) == {2, 3}
     write_probabilities(tmp_path / "g.tsv", grammar, list("abcdefghijk="))
     table = read_tsv(tmp_path / "g.tsv")
-    assert table[-1]["phone"] == "'="
+    assert (table[-1]["after"], table[-1]["phone"]) == (["<any>", "'=", "'= ="][order - 1], "'=")
     chances = np.array([float(line["probability"]) for line in table]).reshape(-1, 12)
-    np.testing.assert_allclose(chances.sum(axis=1), np.ones(1 if order == 1 else 13), rtol=1e-4)
+    np.testing.assert_allclose(chances.sum(axis=1), np.ones([1, 13, 157][order - 1]), rtol=1e-4)
 
 
 def test_two_languages_give_one_topt():
@@ -110,3 +110,64 @@ def test_random_subsets_are_seeded_and_sized():
     assert [len(set(phones)) for phones in first] == [20] * 5
     with pytest.raises(PhonolidError, match="only 12"):
         RandomSubsets().make(12)
+
+
+def test_the_controls_choose_as_their_names_say(monkeypatch):
+    subsets = [(0, 1, 2), (0, 1, 3), (4, 5, 6), (4, 5, 0)]
+    abilities = np.array([np.isin(range(9), subset) for subset in subsets], float)
+    monkeypatch.setattr(Evidence, "separation_margins", lambda *_: abilities)
+    monkeypatch.setattr(Evidence, "conditional_entropy", lambda _, k: [1, 1.1, 2, 1.5][k])
+    evidence = Evidence([Grammar.loop(*pair) for pair in zip("abcd", subsets, strict=True)], None, None, "abcd")
+
+    def names(choice):
+        return [grammar.name for grammar in Topt(size=3, tokenizers=2, choice=choice).fit(evidence)]
+
+    assert (names("merit"), names("worst"), names("hamming")) == (["a", "c"], ["d", "b"], ["c", "a"])
+    assert [grammar.phones for grammar in Topt(size=3, choice="union").fit(evidence)] == [tuple(range(7))]
+
+
+def test_a_talm_on_a_topt_weighs_that_topts_phones_for_its_own_class():
+    whole = planted()
+    topts = [Grammar.loop("b", [0, 2, 8]), Grammar.loop("d", [2, 6, 9])]
+    counts = statistics(whole.statistics.counts[:, [0, 2, 8, 2, 6, 9]].toarray(), [[3], [3]])
+    grammars = Talm(size=3).fit(Evidence(topts, counts, whole.labels, whole.classes))
+    assert [(g.name, g.phones, g.phones[g.log_weights.argmax()]) for g in grammars] == [
+        ("b", (0, 2, 8), 2),
+        ("d", (2, 6, 9), 6),
+    ]
+
+
+def lumped(**sizes):
+    def member(name, size):
+        own = Recogniser.linear(
+            map(str, range(size)), np.full((size, 3), 0.5), np.ones((2, 3 * size)), np.ones(3 * size), 1
+        )
+        return own.model_copy(update={"name": name})
+
+    return Recogniser.lumped([member(*pair) for pair in sizes.items()])
+
+
+def test_four_grams_grow_from_each_tokenizers_own_best_trigrams_and_are_named():
+    counts = np.ones((4, 2 * 14))
+    # Trigram 0 1 1 of the second tokenizer is the commonest, but for a unigram.
+    counts[:, [0, 14 + 6 + 3]] = 100, 9
+    grammars = [Grammar.loop("a", [0, 1]), Grammar.loop("b", [1, 2])]
+    evidence = Evidence(grammars, statistics(counts, [[2, 4, 8]] * 2), np.arange(4) % 2, "xy")
+    settings = BankSettings(count_order=4, grown_from=Ranking(kind="counts", keep=1 / 16))
+    bank = settings.derive(lumped(r=3), evidence)
+    assert [len(grammar.listed) for grammar in bank.grammars] == [0, 4]
+    assert bank.describe(bank.width - 1) == ("/b", ("r:2", "r:1", "r:2", "r:2"))
+    assert bank.apply([np.zeros((50, 2), np.float32)], Mfcc.layout).counts[0, -4:].sum() > 0
+
+
+def test_the_origins_of_a_talms_top_phones_are_counted():
+    weights = np.concatenate([np.full(10, 3.0), np.zeros(30), np.ones(40)])
+    grammar = Grammar(name="de", phones=tuple(range(80)), log_weights=weights[None])
+    bank = Bank(settings=BankSettings(grammars="talm"), recogniser=lumped(cs=40, fr=40), grammars=(grammar,))
+    assert bank.phone_origins() == {"de": {"cs": 10, "fr": 40}}
+
+
+@pytest.mark.parametrize("settings", [{"count_order": 4}, {"grammars": {"kind": "talm", "grammar_order": 3}}])
+def test_too_many_phones_for_pair_histories_are_refused(settings):
+    with pytest.raises(PhonolidError, match="allow 100 phones"):
+        BankSettings(**settings).require_room(lumped(a=101))

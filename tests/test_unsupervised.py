@@ -9,8 +9,10 @@ from phonolid.backends.held_out import HeldOut
 from phonolid.backends.rejection import Rejection
 from phonolid.corpus.segments import training_sample
 from phonolid.recognisers.asm import AsmTraining, merge_units, state_edges
+from phonolid.recognisers.material import Material
 from phonolid.recognisers.projection import Projection
 from phonolid.systems.embedding import EmbeddingSettings
+from phonolid.systems.examples import Examples
 from phonolid.vectors.pooling import Pooling
 from phonolid.vectors.supervector import ShiftedDeltas, UbmSettings
 
@@ -25,7 +27,7 @@ def planted(random, sounds=8, width=6):
 @pytest.mark.parametrize("width", [6, 60])
 def test_segment_models_recover_planted_sounds(width, tmp_path):
     features, truth = planted(np.random.default_rng(0), width=width)
-    recogniser = AsmTraining(units=12, dimensions=10).fit([segment()] * len(features), features, tmp_path, 1)
+    recogniser = AsmTraining(units=12, dimensions=10).fit(Material([segment()] * len(features), features, tmp_path))
     assert len(recogniser.phones) == 12 and (recogniser.projection is None) == (width == 6)
     units = np.concatenate(recogniser.decode(features)) // 3
     assert normalized_mutual_info_score(np.concatenate(truth), units) > 0.75
@@ -83,7 +85,7 @@ def test_the_embedding_sees_through_what_varies_within_a_language():
     )
     statistics = Pooling().apply((np.tile(vector, (3, 1)) for vector in vectors), Layout(width=8, rate=50))
     first, second = np.arange(300), np.arange(300, 600)
-    classifier = EmbeddingSettings(shrinkage=0.001).fit(statistics.rows(first), labels[first])
+    classifier = EmbeddingSettings(shrinkage=0.001).fit(Examples(statistics.rows(first), labels[first], labels[first]))
     assert (classifier.apply(statistics.rows(second))[:, 0].argmax(axis=1) == labels[second]).mean() > 0.95
 
 

@@ -4,22 +4,14 @@ import json
 import typing
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from pydantic.fields import FieldInfo
 
 from phonolid.config import Config
-from phonolid.records import Record
+from phonolid.records import Record, records_in
 
 PAGE = Path(__file__).parents[1] / "docs/configuration.md"
 _HEADING = "## Reference\n"
-
-
-def _records(annotation: Any) -> Iterator[type[Record]]:
-    if isinstance(annotation, type) and issubclass(annotation, Record):
-        yield annotation
-    for argument in typing.get_args(annotation):
-        yield from _records(argument)
 
 
 def _default(field: FieldInfo) -> str:
@@ -31,7 +23,8 @@ def _default(field: FieldInfo) -> str:
 
 def _section(record: type[Record], places: list[str]) -> Iterator[str]:
     kind = record.model_fields.get("kind")
-    yield f"### {', '.join(f'`{place}`' for place in places)}" + (f" of kind `{kind.default}`" if kind else "") + "\n"
+    kinds = " or ".join(f"`{name}`" for name in typing.get_args(kind.annotation)) if kind else ""
+    yield f"### {', '.join(f'`{place}`' for place in places)}" + (f" of kind {kinds}" if kinds else "") + "\n"
     fields = {name: field for name, field in record.model_fields.items() if name != "kind"}
     yield "| Setting | Default | Meaning |\n|---|---|---|" if fields else "It has no settings."
     for name, field in fields.items():
@@ -46,7 +39,7 @@ def page() -> str:
 
     def visit(record: type[Record]) -> None:
         for name, field in record.model_fields.items():
-            for inner in _records(field.annotation):
+            for inner in records_in(field.annotation):
                 if name not in places.setdefault(inner, []):
                     places[inner].append(name)
                     visit(inner)

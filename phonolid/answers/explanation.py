@@ -1,4 +1,4 @@
-"""The n-grams that weighed most for an answer, and where they were heard."""
+"""The n-grams that weighed most for an answer or a class, and where they were heard."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -16,6 +16,7 @@ from phonolid.vectors.statistics import Statistics
 _CLUES, _PLACES = 10, 3
 # Long enough for a trigram, wherever it falls among windows that overlap by half.
 _WINDOW_SECONDS = 0.6
+_USUAL_SECONDS = 10.0
 
 
 class _Feature(NamedTuple):
@@ -24,11 +25,17 @@ class _Feature(NamedTuple):
     bank: Bank
     column: int
 
+    def clue(self, times: Iterable[float] = ()) -> Clue:
+        tokenizer, ngram = self.bank.describe(self.column)
+        heard_at = tuple(sorted(round(time, 1) for time in times))
+        return Clue(ngram=ngram, tokenizer=tokenizer, weight=round(self.weight, 4), heard_at=heard_at)
+
 
 def explain(
     pipeline: Pipeline, statistics: Sequence[Statistics], contrast: Floats, pieces: Iterable[tuple[float, Sound]]
 ) -> tuple[Clue, ...]:
-    features = sorted(_features(pipeline, statistics, contrast), key=lambda feature: -feature.weight)[:_CLUES]
+    scales = pipeline.backend.classifier_scales(statistics[0].seconds)[0]
+    features = _heaviest(_weights(pipeline, contrast, scales, statistics))
     places: list[list[tuple[float, float]]] = [[] for _ in features]
     for start, sound in pieces if features else ():
         frames = {number: pipeline.sources[number].frames(sound) for number in {f.source for f in features}}
@@ -44,25 +51,48 @@ def explain(
                 if feature.bank is bank:
                     column = counts[:, feature.column].tocoo()
                     own[:] = _strongest([*own, *zip(column.data.tolist(), times[column.row].tolist(), strict=True)])
-    clues = []
-    for feature, own in zip(features, places, strict=True):
-        tokenizer, ngram = feature.bank.describe(feature.column)
-        heard_at = tuple(sorted(round(time, 1) for _, time in own))
-        clues.append(Clue(ngram=ngram, tokenizer=tokenizer, weight=round(feature.weight, 4), heard_at=heard_at))
-    return tuple(clues)
+    return tuple(feature.clue(time for _, time in own) for feature, own in zip(features, places, strict=True))
 
 
-def _features(pipeline: Pipeline, statistics: Sequence[Statistics], contrast: Floats) -> Iterator[_Feature]:
-    scales = pipeline.backend.classifier_scales(statistics[0].seconds)[0]
-    for branch, own in zip(pipeline.branches, statistics, strict=True):
-        own_scales, scales = np.split(scales, [branch.classifier.apply(own).shape[1]])
+def most_telling(pipeline: Pipeline) -> dict[str, tuple[list[Clue], list[Clue]]]:
+    """For each class, the phones and the longer n-grams with the most weight for it. Empty without SVMs."""
+    scales, found = pipeline.backend.classifier_scales(np.array([_USUAL_SECONDS]))[0], {}
+    for name, own in zip(pipeline.classes, np.eye(len(pipeline.classes)), strict=True):
+        banks = [
+            (number, bank, w, bank.orders() == 1) for number, bank, w in _weights(pipeline, own - own.mean(), scales)
+        ]
+        phones, longer = (
+            [f.clue() for f in _heaviest((number, bank, w * (single == side)) for number, bank, w, single in banks)]
+            for side in (True, False)
+        )
+        if banks:
+            found[name] = phones, longer
+    return found
+
+
+def _weights(
+    pipeline: Pipeline, contrast: Floats, scales: Floats, statistics: Sequence[Statistics] = ()
+) -> Iterator[tuple[int, Bank, Floats]]:
+    """Each bank's source, and what its columns add to the contrast: for a unit of each, or for these statistics."""
+    for number, branch in enumerate(pipeline.branches):
+        own_scales, scales = np.split(scales, [branch.classifier.sets])
         if isinstance(branch.classifier, Vsm):
-            weights = branch.classifier.contributions(own, contrast, own_scales)
+            weights = branch.classifier.column_weights(contrast, own_scales)
+            weights *= branch.classifier.vector(statistics[number]) if statistics else 1
             for source, bank in zip(branch.sources, branch.extractors, strict=True):
                 assert isinstance(bank, Bank)
                 of_bank, weights = np.split(weights, [bank.width])
-                heaviest = np.argsort(-of_bank)[:_CLUES]
-                yield from (_Feature(float(of_bank[c]), source, bank, int(c)) for c in heaviest if of_bank[c] > 0)
+                yield source, bank, of_bank
+
+
+def _heaviest(banks: Iterable[tuple[int, Bank, Floats]]) -> list[_Feature]:
+    features = (
+        _Feature(float(weights[column]), source, bank, int(column))
+        for source, bank, weights in banks
+        for column in np.argpartition(-weights, min(_CLUES, len(weights) - 1))[:_CLUES]
+        if weights[column] > 0
+    )
+    return sorted(features, key=lambda feature: -feature.weight)[:_CLUES]
 
 
 def _strongest(places: list[tuple[float, float]]) -> list[tuple[float, float]]:

@@ -1,6 +1,6 @@
 """Answers for the channels of a recording."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Annotated, Any
 
 import numpy as np
@@ -10,11 +10,11 @@ from phonolid.answers.answer import Answer, Status
 from phonolid.answers.choice import Choice
 from phonolid.answers.explanation import explain
 from phonolid.answers.timeline import timeline
-from phonolid.audio.recording import Recording, pieces
+from phonolid.audio.recording import PIECE_SECONDS, Recording, pieces
 from phonolid.audio.sound import FRAMES_PER_SECOND, Sound
 from phonolid.evaluation.decisions import Level, probabilities
 from phonolid.pipeline import Pipeline, Scored
-from phonolid.records import Record, one_or_more
+from phonolid.records import Floats, Record, one_or_more
 
 # Of speech with its margins. Less than this gets no answer.
 LEAST_SECONDS = 0.6
@@ -43,19 +43,28 @@ class Listener:
         channels = recording.choose_channels(self.options.channel, 0, recording.seconds)
         return [Answer(path=path, channel=channel, **self._hear(recording, channel)) for channel in channels]
 
-    def statuses(self, scored: Scored) -> list[Status]:
-        doubtful = probabilities(self.choice.weigh(scored.log_likelihoods)).max(axis=1) < self.options.min_confidence
+    def chances(self, scored: Scored) -> Floats:
+        return probabilities(self.choice.weigh(scored.log_likelihoods))
+
+    def statuses(self, scored: Scored, audio_seconds: Floats) -> list[Status]:
+        """In very little audio, the detector cannot tell whether there is speech either."""
+        doubtful = self.chances(scored).max(axis=1) < self.options.min_confidence
         unknown = doubtful | (scored.unfamiliar & (not self.options.languages))
-        conditions = [scored.seconds == 0, scored.seconds < LEAST_SECONDS, unknown]
-        return np.select(conditions, ["no-speech", "too-short", "unknown"], "ok").tolist()
+        brief = (audio_seconds > 0) & (audio_seconds < LEAST_SECONDS)
+        conditions = [brief, scored.seconds == 0, scored.seconds < LEAST_SECONDS, unknown]
+        return np.select(conditions, ["too-short", "no-speech", "too-short", "unknown"], "ok").tolist()
 
     def _hear(self, recording: Recording, channel: int) -> dict[str, Any]:
-        statistics = self.pipeline.extract_whole(sound for _, sound in self._pieces(recording, channel))
+        # One piece is kept, with the speech found in it. Many are read again, so that memory stays flat.
+        kept = list(self._pieces(recording, channel)) if recording.seconds <= PIECE_SECONDS else []
+
+        def heard() -> Iterable[tuple[float, Sound]]:
+            return kept or self._pieces(recording, channel)
+
+        statistics = self.pipeline.extract_whole(sound for _, sound in heard())
         scored = self.pipeline.score(statistics)
-        (status,) = self.statuses(scored)
-        # In so little audio, the detector cannot tell either.
-        if recording.seconds < LEAST_SECONDS and recording.sound(channel, 0, recording.seconds).samples.any():
-            status = "too-short"
+        silent = bool(kept) and not kept[0][1].samples.any()
+        (status,) = self.statuses(scored, np.array([0 if silent else recording.seconds]))
         found: dict[str, Any] = {"status": status, "speech_seconds": round(scored.seconds[0], 2)}
         found |= {
             "timeline": () if self.options.timeline else None,
@@ -63,17 +72,15 @@ class Listener:
         }
         if status not in ("ok", "unknown"):
             return found
-        chances = probabilities(self.choice.weigh(scored.log_likelihoods))[0]
+        (chances,) = self.chances(scored)
         order = np.argsort(-chances, kind="stable")
         best = self.choice.names[order[0]]
         found["language"] = best if status == "ok" else None
         found["probabilities"] = {self.choice.names[k]: chances[k] for k in order[: self.options.top]}
         if self.options.timeline:
-            found["timeline"] = timeline(self.pipeline, self.choice, self._pieces(recording, channel))
+            found["timeline"] = timeline(self.pipeline, self.choice, heard())
         if self.options.explain:
-            found["explanation"] = explain(
-                self.pipeline, statistics, self.choice.contrast(best), self._pieces(recording, channel)
-            )
+            found["explanation"] = explain(self.pipeline, statistics, self.choice.contrast(best), heard())
         return found
 
     def _pieces(self, recording: Recording, channel: int) -> Iterator[tuple[float, Sound]]:

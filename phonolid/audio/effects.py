@@ -22,10 +22,12 @@ def seeded(name: str) -> np.random.Generator:
 
 def apply_effect(sound: Sound, effect: Effect, random: np.random.Generator) -> Sound:
     if effect == "telephone":
-        return telephone(sound)
-    if effect == "noise":
-        return add_noise(sound, random.uniform(8, 25), random)
-    return Sound(sound.samples, round(sound.rate * _SPEEDS[effect]))
+        changed = telephone(sound)
+    elif effect == "noise":
+        changed = add_noise(sound, random.uniform(8, 25), random)
+    else:
+        changed = Sound(sound.samples, round(sound.rate * _SPEEDS[effect]))
+    return Sound(changed.samples, changed.rate, sound.origin)
 
 
 def add_noise(sound: Sound, snr_db: float, random: np.random.Generator) -> Sound:

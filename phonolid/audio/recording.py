@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from phonolid.audio.decoders import Samples, open_file
-from phonolid.audio.sound import Sound
+from phonolid.audio.sound import Origin, Sound
 from phonolid.audio.speech import LearnedDetector
 from phonolid.errors import PhonolidError
 from phonolid.records import Floats
@@ -31,7 +31,8 @@ class Recording:
     """Open audio. Reading within the last stretch read decodes nothing again."""
 
     def __init__(self, source: Path | Samples) -> None:
-        self.name = str(source) if isinstance(source, Path) else "the samples"
+        self.path = source if isinstance(source, Path) else None
+        self.name = str(self.path or "the samples")
         with self._decoding():
             self.decoder = open_file(source) if isinstance(source, Path) else source
         self.rate, self.channels = self.decoder.rate, self.decoder.channels
@@ -50,7 +51,8 @@ class Recording:
         self.decoder.close()
 
     def sound(self, channel: int, start: float, end: float) -> Sound:
-        return Sound(self._read(start, end)[:, channel], self.rate)
+        origin = Origin(self.path, channel, self.channels, start, end, self.seconds) if self.path else None
+        return Sound(self._read(start, end)[:, channel], self.rate, origin)
 
     def choose_channels(self, wanted: int | None, start: float, end: float) -> list[int]:
         """The one asked for, or else each that has speech of its own. There is always at least one."""

@@ -1,7 +1,8 @@
 """One channel of audio in memory."""
 
 from dataclasses import dataclass, field
-from typing import Protocol, Self
+from pathlib import Path
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 import soxr
@@ -16,12 +17,24 @@ class Detects(Protocol):
     def detect(self, sound: "Sound") -> Mask: ...
 
 
+class Origin(NamedTuple):
+    """Where in which file a sound lies."""
+
+    path: Path
+    channel: int
+    channels: int
+    start: float
+    end: float
+    whole_seconds: float
+
+
 @dataclass(frozen=True)
 class Sound:
     """Float32 samples, with full scale at 1. It is resampled and searched for speech once for all who ask."""
 
     samples: Floats
     rate: int
+    origin: Origin | None = None
     _resampled: dict[int, Floats] = field(default_factory=dict, repr=False, compare=False)
     _speech: dict[Detects, Mask] = field(default_factory=dict, repr=False, compare=False)
 
@@ -43,6 +56,8 @@ class Sound:
     def cut(self, first: int, end: int) -> Self:
         """The frames from `first` to before `end`, with the speech that was found in them."""
         samples = self.samples[first * self.rate // FRAMES_PER_SECOND : end * self.rate // FRAMES_PER_SECOND]
-        return type(self)(
-            samples, self.rate, {}, {detector: flags[first:end] for detector, flags in self._speech.items()}
+        origin = self.origin and self.origin._replace(
+            start=self.origin.start + first / FRAMES_PER_SECOND, end=self.origin.start + end / FRAMES_PER_SECOND
         )
+        speech = {detector: flags[first:end] for detector, flags in self._speech.items()}
+        return type(self)(samples, self.rate, origin, {}, speech)

@@ -11,12 +11,10 @@ from scipy.special import log_softmax, logsumexp
 
 from phonolid.backends.held_out import HeldOut
 from phonolid.backends.logistic import Average, Calibration, calibrate
-from phonolid.corpus.folds import assign_folds
 from phonolid.records import Array, Floats, Ints, Record
 
 log = logging.getLogger(__name__)
 
-_FOLDS = 4
 _SEGMENTS_PER_DIMENSION = 10
 _RIDGE = 1e-3
 # The size whose two models are single Gaussians with one covariance between them.
@@ -48,13 +46,14 @@ class GmmBackend(Record):
     pairs: Pairs
     calibration: Calibration
     nearest_linear: Calibration
+    axes: Array | None = None
 
     @property
     def classes(self) -> int:
         return len(self.pairs)
 
     def apply(self, scores: Floats, seconds: Floats) -> Floats:
-        return self.calibration.apply(_ratios(self.pairs, scores), seconds)
+        return self.calibration.apply(_ratios(self.pairs, _vectors(scores, self.axes)), seconds)
 
     def classifier_scales(self, seconds: Floats) -> Floats:
         """GMMs have none, so explanations use those of the average."""
@@ -64,16 +63,20 @@ class GmmBackend(Record):
 class GmmPairs(Record):
     kind: Literal["gmm"] = "gmm"
     most_gaussians: PositiveInt = Field(default=64, description="In one GMM. Fewer are used while more do not help.")
+    scores: Literal["mean", "stacked"] = Field(
+        default="mean", description="Model the mean of the classifiers' score vectors, or all of them in one."
+    )
 
     def fit(self, held_out: HeldOut) -> GmmBackend:
         """Grow the GMMs while their cross-validated cost falls. Their ratios are calibrated on those folds."""
-        folds = _inner_folds(held_out)
+        axes = _spanning_axes(held_out.scores) if self.scores == "stacked" else None
+        folds, vectors, labels = held_out.inner_folds(), _vectors(held_out.scores, axes), held_out.labels
         trials = []
-        for size in self._sizes(held_out):
+        for size in self._sizes(labels, vectors.shape[1]):
             ratios = np.zeros((len(folds), 1, held_out.classes))
             for fold in np.unique(folds):
-                pairs = _fit_pairs(held_out.rows(folds != fold), size)
-                ratios[folds == fold] = _ratios(pairs, held_out.scores[folds == fold])
+                pairs = _fit_pairs(vectors[folds != fold], labels[folds != fold], held_out.classes, size)
+                ratios[folds == fold] = _ratios(pairs, vectors[folds == fold])
             calibration = calibrate(held_out.with_scores(ratios))
             log_posteriors = log_softmax(calibration.apply(ratios, held_out.seconds), axis=1)
             cost = -held_out.weights() @ log_posteriors[np.arange(len(folds)), held_out.labels]
@@ -83,39 +86,37 @@ class GmmPairs(Record):
             if size > 1 and cost > min(trial[0] for trial in trials):
                 break
         _, size, calibration = min(trials, key=lambda trial: trial[0])
-        return GmmBackend(
-            pairs=_fit_pairs(held_out, size), calibration=calibration, nearest_linear=Average().fit(held_out)
-        )
+        pairs = _fit_pairs(vectors, labels, held_out.classes, size)
+        return GmmBackend(pairs=pairs, calibration=calibration, nearest_linear=Average().fit(held_out), axes=axes)
 
-    def _sizes(self, held_out: HeldOut) -> Iterator[int]:
+    def _sizes(self, labels: Ints, dimensions: int) -> Iterator[int]:
         yield _SHARED
-        affordable = np.bincount(held_out.labels).min() // (_SEGMENTS_PER_DIMENSION * held_out.classes)
+        affordable = np.bincount(labels).min() // (_SEGMENTS_PER_DIMENSION * dimensions)
         yield from (2**power for power in range(int(min(affordable, self.most_gaussians)).bit_length()))
 
 
-def _inner_folds(held_out: HeldOut) -> Ints:
-    """Whole groups, but for a class that has only one."""
-    labels, groups = held_out.labels, held_out.groups
-    alone = np.array([len(np.unique(groups[labels == label])) < 2 for label in range(held_out.classes)])
-    return assign_folds(labels, np.where(alone[labels], -1 - np.arange(len(labels)), groups), _FOLDS)
+def _spanning_axes(scores: Floats) -> Floats:
+    """Stacked scores repeat themselves: normalised ones sum to 0, and a pairwise one stands twice."""
+    variances, axes = np.linalg.eigh(np.cov(scores.reshape(len(scores), -1).T))
+    return axes[:, variances >= 1e-8 * variances[-1]]
 
 
-def _ratios(pairs: Pairs, scores: Floats) -> Floats:
-    """Equation 3.14, on the mean of the classifiers' score vectors."""
-    vectors = scores.mean(axis=1, dtype=np.float64)
+def _vectors(scores: Floats, axes: Floats | None) -> Floats:
+    return scores.mean(axis=1, dtype=np.float64) if axes is None else scores.reshape(len(scores), len(axes)) @ axes
+
+
+def _ratios(pairs: Pairs, vectors: Floats) -> Floats:
+    """Equation 3.14."""
     ratios = [own.log_likelihoods(vectors) - others.log_likelihoods(vectors) for own, others in pairs]
     return np.column_stack(ratios)[:, None, :]
 
 
-def _fit_pairs(held_out: HeldOut, size: int) -> Pairs:
-    vectors = held_out.scores.mean(axis=1, dtype=np.float64)
+def _fit_pairs(vectors: Floats, labels: Ints, classes: int, size: int) -> Pairs:
     ridge = _RIDGE * vectors.var() + 1e-12
     pairs = []
-    for label in range(held_out.classes):
+    for label in range(classes):
         # A class with no segment here is modelled as all are, which gives it a ratio of 0.
-        sides = [
-            vectors[side] if side.any() else vectors for side in (held_out.labels == label, held_out.labels != label)
-        ]
+        sides = [vectors[side] if side.any() else vectors for side in (labels == label, labels != label)]
         if size == _SHARED:
             deviations = np.vstack([side - side.mean(axis=0) for side in sides])
             covariance = deviations.T @ deviations / len(deviations) + ridge * np.eye(vectors.shape[1])

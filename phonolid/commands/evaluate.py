@@ -15,7 +15,8 @@ from phonolid.corpus.segments import Segment, by_parent, sounds
 from phonolid.errors import PhonolidError
 from phonolid.evaluation.decisions import Level, at_level
 from phonolid.evaluation.metrics import OUT_OF_SET
-from phonolid.evaluation.results import Result, Task, evaluate
+from phonolid.evaluation.results import Result
+from phonolid.evaluation.trials import Task
 from phonolid.model import Model
 from phonolid.parallel import in_order
 from phonolid.pipeline import Scored
@@ -43,13 +44,14 @@ def measure(model: Model, segments: Sequence[Segment], level: Level | None, core
     parts = in_order(lambda pieces: model.score(model.extract_whole(sounds(pieces))), wholes, cores)
     scored = Scored(*map(np.concatenate, zip(*parts, strict=True)))
     choices = task.split(scored.log_likelihoods)[0].argmax(axis=1)
+    said = listener.statuses(scored, np.array([pieces[-1].end - pieces[0].start for pieces in wholes]))
 
     confusions: dict[str, Counter[str]] = defaultdict(Counter)
     statuses: dict[str, Counter[str]] = defaultdict(Counter)
-    for row, true, choice, status in zip(rows, truth, choices, listener.statuses(scored), strict=True):
+    for row, true, choice, status in zip(rows, truth, choices, said, strict=True):
         confusions[at_level(row.language, task.level) if true == OUT_OF_SET else targets[true]][targets[choice]] += 1
         statuses["out_of_set" if true == OUT_OF_SET else "known"][status] += 1
-    results = evaluate(task, rows, scored.log_likelihoods) if "known" in statuses else ()
+    results = map(Result.of, task.trials(rows, scored.log_likelihoods)) if "known" in statuses else ()
     return {
         "results": [result.model_dump() for result in results],
         "recall": {

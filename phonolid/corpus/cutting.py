@@ -4,6 +4,7 @@ import itertools
 import logging
 import math
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Annotated
 
 import numpy as np
@@ -26,12 +27,14 @@ _LEAST_SPEECH_FRAMES = 10
 # A cut is made only where it is clearly shorter than its chunk.
 _CHUNK_TO_CUT = 1.3
 
+Cuts = Annotated[tuple[Annotated[float, Field(ge=0.2)], ...], one_or_more]
+
 
 class Cutting(Record):
     """How training recordings are cut and multiplied."""
 
     chunk_seconds: float = Field(default=30.0, ge=1, description="The most speech in one training segment.")
-    cuts: Annotated[tuple[Annotated[float, Field(ge=0.2)], ...], one_or_more] = Field(
+    cuts: Cuts = Field(
         default=(1.0, 3.0, 10.0), description="Seconds of speech in the short cuts taken from each chunk."
     )
     copies: Annotated[tuple[Effect, ...], one_or_more] = Field(default=(), description="Altered copies of each chunk.")
@@ -65,10 +68,12 @@ class Cutting(Record):
             yield bare.model_copy(update={"id": f"{chunk.id}-{effect}", "role": "copy", "effect": effect})
 
 
-def make_segments(rows: Sequence[Row], cutting: Cutting | None, threads: int = 1) -> list[Segment]:
+def make_segments(
+    rows: Sequence[Row], cutting: Cutting | None, threads: int = 1, test_cuts: Sequence[float] = ()
+) -> list[Segment]:
     """With no `cutting` every row is kept, in pieces if it is very long. With one, only speech is."""
     segments, faults = [], []
-    for _, outcome in for_each_row(rows, lambda row, recording: _segments_of(row, recording, cutting), threads):
+    for _, outcome in for_each_row(rows, partial(_segments_of, cutting=cutting, test_cuts=test_cuts), threads):
         if isinstance(outcome, PhonolidError):
             faults.append(str(outcome))
         else:
@@ -77,16 +82,31 @@ def make_segments(rows: Sequence[Row], cutting: Cutting | None, threads: int = 1
     return segments
 
 
-def _segments_of(row: Row, recording: Recording, cutting: Cutting | None) -> list[Segment]:
+def _segments_of(row: Row, recording: Recording, cutting: Cutting | None, test_cuts: Sequence[float]) -> list[Segment]:
     segments: list[Segment] = []
     for whole in channels_of(row, recording):
         if cutting:
             segments += cutting.cut(whole, recording)
         else:
             segments += (_part(whole, n, *span) for n, span in enumerate(pieces(whole.start, whole.end), 1))
+            segments += _test_cuts(whole, recording, test_cuts) if test_cuts else ()
     if not segments:
         log.warning("%s: %s holds no speech and is not trained on", row.origin, row.path)
     return segments
+
+
+def _test_cuts(whole: Segment, recording: Recording, lengths: Sequence[float]) -> Iterator[Segment]:
+    """From the middle of the first piece that has speech. With too little it stays whole, so no row goes missing."""
+    for start, end in pieces(whole.start, whole.end):
+        if len(speech := np.flatnonzero(recording.sound(whole.channel, start, end).speech(LearnedDetector()))):
+            break
+    for seconds in sorted(set(lengths)):
+        name, length, span = f"{whole.id}-{seconds:g}s", round(seconds * FRAMES_PER_SECOND), [start, end]
+        if len(speech) > length:
+            first = (len(speech) - length) // 2
+            span = (start + speech[[first, first + length]] / FRAMES_PER_SECOND).tolist()
+        cut = {"id": name, "parent": name, "role": "cut", "duration": seconds, "start": span[0], "end": span[1]}
+        yield whole.model_copy(update=cut)
 
 
 def channels_of(row: Row, recording: Recording) -> list[Segment]:

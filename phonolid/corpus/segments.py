@@ -59,7 +59,7 @@ def training_sample(segments: Sequence[Segment], minutes: float, seed: int) -> l
 
 def by_parent(segments: Iterable[Segment]) -> list[list[Segment]]:
     """The pieces of each channel of each row."""
-    return [list(own) for _, own in itertools.groupby(segments, lambda segment: (segment.origin, segment.channel))]
+    return [list(own) for _, own in itertools.groupby(segments, lambda segment: (segment.origin, segment.parent))]
 
 
 def _blamed(row: Row, error: PhonolidError) -> PhonolidError:

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from pydantic import Field, PositiveFloat
 
-from phonolid.counting.search import Search, state_columns
+from phonolid.counting.search import FULL_ORDER, Search, state_columns
 from phonolid.grammars.grammar import Grammar
 from phonolid.kaldi.monophones import STATES
 from phonolid.kernels import kernel
@@ -19,22 +19,20 @@ class Best(Record):
 
     def count(self, windows: Iterable[Floats], search: Search) -> Iterator[Floats]:
         for scores in windows:
-            counts = []
-            for grammar in search.grammars:
-                phones = phone_string(align(scores, search, grammar))
-                size = len(grammar.phones)
-                counts.append([_ngram_counts(phones, size, n) for n in range(1, search.order + 1)])
-            yield search.join(counts)
+            strings = ((phone_string(align(scores, search, grammar)), grammar) for grammar in search.grammars)
+            yield search.join([_ngram_counts(phones, grammar, search.order) for phones, grammar in strings])
 
 
 def align(scores: Floats, search: Search, grammar: Grammar) -> Ints:
     """The best path's state at each frame: 3i + k is state k of the grammar's phone i."""
     if len(scores) < STATES:
         return np.zeros(0, np.int64)
-    stay = np.ascontiguousarray(search.stay[list(grammar.phones)].T, np.float64)
-    entry = grammar.entry_scores(search.acoustic_scale)
-    columns = state_columns(grammar.phones)
-    return _viterbi(scores, columns, search.acoustic_scale, np.log(stay), np.log1p(-stay), entry)
+    # A node is the HMM of the last phone of a history.
+    size = len(grammar.phones)
+    nodes = np.resize(grammar.phones, max(size, len(grammar.log_weights) - 1))
+    stay = np.ascontiguousarray(search.stay[nodes].T, np.float64)
+    steps = np.log(stay), np.log1p(-stay), grammar.entry_scores(search.acoustic_scale), grammar.successors() - 1
+    return _viterbi(scores, state_columns(nodes.tolist()), search.acoustic_scale, *steps) % (STATES * size)
 
 
 def phone_string(states: Ints) -> Ints:
@@ -42,42 +40,55 @@ def phone_string(states: Ints) -> Ints:
     return states[entered] // STATES
 
 
-def _ngram_counts(phones: Ints, size: int, order: int) -> Floats:
-    starts = max(0, len(phones) - order + 1)
-    codes = np.ravel_multi_index([phones[k : k + starts] for k in range(order)], (size,) * order)
-    return np.bincount(codes, minlength=size**order).astype(np.float32)
+def _ngram_counts(phones: Ints, grammar: Grammar, order: int) -> list[Floats]:
+    size, tables = len(grammar.phones), []
+    for n in range(1, order + 1):
+        starts = max(0, len(phones) - n + 1)
+        codes = np.ravel_multi_index([phones[k : k + starts] for k in range(n)], (size,) * n)
+        if n > FULL_ORDER and (listed := grammar.listed) is not None:
+            tables.append(np.bincount(np.searchsorted(listed, codes[np.isin(codes, listed)]), minlength=len(listed)))
+        else:
+            tables.append(np.bincount(codes, minlength=size**n))
+    return [table.astype(np.float32) for table in tables]
 
 
 @kernel
-def _viterbi(scores: Floats, columns: Ints, scale: float, stay: Floats, move: Floats, entry: Floats) -> Ints:
-    frames, size = len(scores), columns.shape[1]
-    best = np.full((3, size), -np.inf)
-    moved = np.empty((frames, 3, size), np.bool_)
-    exits = np.empty((frames, size))
-    entering = entry[0].copy()
+def _viterbi(
+    scores: Floats, columns: Ints, scale: float, stay: Floats, move: Floats, entry: Floats, successors: Ints
+) -> Ints:
+    frames, nodes, size = len(scores), columns.shape[1], entry.shape[1]
+    best = np.full((3, nodes), -np.inf)
+    moved = np.empty((frames, 3, nodes), np.bool_)
+    exits = np.empty((frames, nodes))
+    entering = np.full(nodes, -np.inf)
+    entering[:size] = entry[0]
     for t in range(frames):
         for state in range(2, -1, -1):
-            for phone in range(size):
-                staying = best[state, phone] + stay[state, phone]
-                moving = best[state - 1, phone] + move[state - 1, phone] if state else entering[phone]
-                moved[t, state, phone] = moving > staying
-                best[state, phone] = max(moving, staying) + scale * scores[t, columns[state, phone]]
+            for node in range(nodes):
+                staying = best[state, node] + stay[state, node]
+                moving = best[state - 1, node] + move[state - 1, node] if state else entering[node]
+                moved[t, state, node] = moving > staying
+                best[state, node] = max(moving, staying) + scale * scores[t, columns[state, node]]
         leaving = -np.inf
-        for phone in range(size):
-            exits[t, phone] = best[2, phone] + move[2, phone]
-            leaving = max(leaving, exits[t, phone])
-        for phone in range(size):
-            entering[phone] = leaving + entry[0, phone] if len(entry) == 1 else -np.inf
+        for node in range(nodes):
+            exits[t, node] = best[2, node] + move[2, node]
+            leaving = max(leaving, exits[t, node])
+        for node in range(nodes):
+            entering[node] = leaving + entry[0, node] if len(entry) == 1 else -np.inf
         for before in range(len(entry) - 1):
+            onward = entering[successors[before + 1] :]
             for phone in range(size):
-                entering[phone] = max(entering[phone], exits[t, before] + entry[before + 1, phone])
+                onward[phone] = max(onward[phone], exits[t, before] + entry[before + 1, phone])
 
     states = np.empty(frames, np.int64)
-    state, phone = 2, int(exits[-1].argmax())
+    state, node = 2, int(exits[-1].argmax())
     for t in range(frames - 1, -1, -1):
-        states[t] = 3 * phone + state
-        if t and moved[t, state, phone]:
-            if state == 0:
-                phone = int((exits[t - 1] if len(entry) == 1 else exits[t - 1] + entry[1:, phone]).argmax())
+        states[t] = 3 * node + state
+        if t and moved[t, state, node]:
+            if state == 0 and len(entry) == 1:
+                node = int(exits[t - 1].argmax())
+            elif state == 0:
+                leads_here = successors[1:] == node - node % size
+                node = int(np.where(leads_here, exits[t - 1] + entry[1:, node % size], -np.inf).argmax())
             state = (state - 1) % 3
     return states

@@ -7,14 +7,14 @@ import numpy as np
 from pydantic import Field, PositiveFloat
 
 from phonolid.counting import recursions
-from phonolid.counting.search import Search, state_columns
+from phonolid.counting.four_grams import carried, meetings
+from phonolid.counting.hmms import FLOORS, Hmms
+from phonolid.counting.pair_histories import PairHistories
+from phonolid.counting.search import Search
 from phonolid.grammars.grammar import Grammar
 from phonolid.kaldi.monophones import STATES
 from phonolid.records import Floats, Record
-from phonolid.simd import padded
 
-# No mass falls below its type's floor, so that the product of two is never denormal.
-_FLOORS: dict[type[np.floating[Any]], float] = {np.float32: 1e-16, np.float64: 1e-150}
 # The share of the posterior that may stem from the floors before a window is redone in float64.
 _TOLERANCE = 1e-3
 
@@ -24,12 +24,15 @@ class Exact(Record):
     acoustic_scale: PositiveFloat | None = Field(default=None, description="Default: the recogniser's.")
 
     def count(self, windows: Iterable[Floats], search: Search) -> Iterator[Floats]:
-        loops = {dtype: [_Loop(search, grammar, dtype) for grammar in search.grammars] for dtype in _FLOORS}
+        loops = {
+            dtype: [(PairHistories if g.order > 2 else _Loop)(search, g, dtype) for g in search.grammars]
+            for dtype in FLOORS
+        }
         for scores in windows:
             if len(scores) < STATES:
                 yield search.no_counts()
                 continue
-            for dtype, floor in _FLOORS.items():
+            for dtype, floor in FLOORS.items():
                 likelihoods = _likelihoods(scores.astype(dtype, copy=False), search.acoustic_scale, floor)
                 counts, errors = zip(*(loop.count(likelihoods) for loop in loops[dtype]), strict=True)
                 if all(error < _TOLERANCE for error in errors):
@@ -44,26 +47,14 @@ def _likelihoods(scores: Floats, acoustic_scale: float, floor: float) -> Floats:
     return np.exp(scaled, out=scaled)
 
 
-class _Loop:
-    """One grammar's weights, padded for the recursions."""
+class _Loop(Hmms):
+    """A plain loop or a bigram grammar, where each phone has one HMM."""
 
     def __init__(self, search: Search, grammar: Grammar, dtype: type[np.floating[Any]]) -> None:
-        self.order = search.order
-        self.size = len(grammar.phones)
-        self.floor = dtype(_FLOORS[dtype])
-        self.columns = state_columns(grammar.phones)
-
-        def pad(rows: Floats) -> Floats:
-            result = np.zeros((len(rows), padded(self.size)), dtype)
-            result[:, : self.size] = rows
-            return result
-
-        stay = search.stay[list(grammar.phones)].T
-        self.stay, self.move = pad(stay), pad(1 - stay)
-        self.entry = pad(np.maximum(np.exp(grammar.entry_scores(search.acoustic_scale)), self.floor))
-        follow = self.entry[1:] if grammar.has_history else self.entry
+        super().__init__(search, grammar, dtype)
+        follow = self.entry[1:] if grammar.order > 1 else self.entry
         self.follow = np.broadcast_to(follow, (self.size, follow.shape[1])).copy()
-        self.precede = pad(follow[:, : self.size].T) if grammar.has_history else self.entry
+        self.precede = self.pad(follow[:, : self.size].T) if grammar.order > 1 else self.entry
 
     def count(self, likelihoods: Floats) -> tuple[list[Floats], float]:
         """The counts of each order, and the share of the posterior that is not accounted for."""
@@ -77,4 +68,9 @@ class _Loop:
         if self.order > 2:
             triples = recursions.triples(emissions, exits, entries, stay, move, self.follow, floor)
             counts.append(triples * follow)
+        if (listed := self.grammar.listed) is not None:
+            earlier = np.vstack([np.zeros_like(exits[:1]), exits[:-1]])
+            heard = carried(self, emissions, earlier[:, :size, None] * self.follow)
+            met = meetings(self, emissions, heard, entries[:, :size, None] * self.pad(follow.T))
+            counts.append(met * follow.ravel()[listed // size % size**2])
         return counts, abs(1 - float(first.sum()))

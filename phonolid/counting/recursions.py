@@ -18,7 +18,7 @@ _BLOCK_FRAMES = 96
 
 
 @njit(inline="always")
-def _advance(
+def advance(
     mass: Floats, row: int, j: int, entering: Any, emissions: Floats, t: int, stay: Floats, move: Floats, floor: Any
 ) -> tuple[Any, Any]:
     """Take `mass[row]` through frame t. Gives the new mass over all states, and what can exit."""
@@ -36,6 +36,30 @@ def _advance(
 
 
 @njit(inline="always")
+def retreat(
+    ahead: Floats, row: int, j: int, beyond: Any, emissions: Floats, t: int, stay: Floats, move: Floats, floor: Any
+) -> Any:
+    """Take `ahead[row]` back through frame t, with the mass `beyond` its exit. Gives the mass of entering."""
+    for state in range(2, -1, -1):
+        here = load(ahead, (row, state, j))
+        mass = here * load(stay, (state, j)) + beyond * load(move, (state, j))
+        store(ahead, (row, state, j), mass * load(emissions, (t, state, j)) + floor)
+        beyond = here
+    return load(ahead, (row, 0, j))
+
+
+@njit(inline="always")
+def gather(likelihoods: Floats, columns: Ints, width: int) -> Floats:
+    """The emissions `[frame, state, phone]` of one grammar's phones."""
+    emissions = np.zeros((len(likelihoods), 3, width), likelihoods.dtype)
+    for t in range(len(likelihoods)):
+        for state in range(3):
+            for phone in range(columns.shape[1]):
+                emissions[t, state, phone] = likelihoods[t, np.uintp(columns[state, phone])]
+    return emissions
+
+
+@njit(inline="always")
 def _mix(masses: Floats, t: int, weights: Floats, first_row: int, j: int) -> Any:
     """Lanes j onward of `masses[t] @ weights[first_row:]`."""
     mixed = splat(masses[t, 0]) * load(weights, (first_row, j))
@@ -50,11 +74,7 @@ def forward(
 ) -> tuple[Floats, Floats]:
     """The emissions, with each frame's scaling folded in, and the mass that exits each phone at each frame."""
     frames, width, dtype = len(likelihoods), stay.shape[1], likelihoods.dtype
-    emissions = np.zeros((frames, 3, width), dtype)
-    for t in range(frames):
-        for state in range(3):
-            for phone in range(columns.shape[1]):
-                emissions[t, state, phone] = likelihoods[t, np.uintp(columns[state, phone])]
+    emissions = gather(likelihoods, columns, width)
     exits = np.empty((frames, width), dtype)
     mass = np.zeros((1, 3, width), dtype)
     zero, one = splat(floor - floor), floor / floor
@@ -68,7 +88,7 @@ def forward(
                 entering = splat(exiting) * load(entry, (0, j))
             else:
                 entering = _mix(exits, t - 1, entry, 1, j)
-            inside, out = _advance(mass, 0, j, entering, emissions, t, stay, move, splat(floor))
+            inside, out = advance(mass, 0, j, entering, emissions, t, stay, move, splat(floor))
             store(exits, (t, j), out)
             alive, leaving = alive + inside, leaving + out
         scale, exiting = one / total(alive), total(leaving)
@@ -83,7 +103,7 @@ def backward(emissions: Floats, exits: Floats, stay: Floats, move: Floats, prece
     """
     frames, width = exits.shape
     entries = np.empty_like(exits)
-    ahead = np.zeros((3, width), exits.dtype)
+    ahead = np.zeros((1, 3, width), exits.dtype)
     floors = splat(floor)
     onward = floor / floor / exits[-1].sum()
     for t in range(frames - 1, -1, -1):
@@ -91,13 +111,9 @@ def backward(emissions: Floats, exits: Floats, stay: Floats, move: Floats, prece
         for j in range(0, width, LANES):
             plain = t == frames - 1 or len(precede) == 1
             beyond = splat(onward) if plain else _mix(entries, t + 1, precede, 0, j)
-            for state in range(2, -1, -1):
-                here = load(ahead, (state, j))
-                mass = here * load(stay, (state, j)) + beyond * load(move, (state, j))
-                store(ahead, (state, j), mass * load(emissions, (t, state, j)) + floors)
-                beyond = here
-            store(entries, (t, j), load(ahead, (0, j)))
-            looping = looping + load(ahead, (0, j)) * load(precede, (0, j))
+            entering = retreat(ahead, 0, j, beyond, emissions, t, stay, move, floors)
+            store(entries, (t, j), entering)
+            looping = looping + entering * load(precede, (0, j))
         onward = total(looping)
     return entries
 
@@ -123,7 +139,7 @@ def triples(
                 source = splat(exits[t - 1, a])
                 for j in range(0, width, LANES):
                     entering = source * load(follow, (a, j))
-                    _, out = _advance(mass, a, j, entering, emissions, t, stay, move, splat(floor))
+                    _, out = advance(mass, a, j, entering, emissions, t, stay, move, splat(floor))
                     # The pairs are packed: each store's spare lanes are overwritten by the next store.
                     store(carried, (step, a * size + j), out)
         product(following, carried[:length], more)

@@ -9,6 +9,9 @@ from phonolid.grammars.grammar import Grammar
 from phonolid.kaldi.monophones import STATES
 from phonolid.records import Floats, Ints
 
+# Up to this order all n-grams are counted, and above it those that a grammar lists.
+FULL_ORDER = 3
+
 
 @dataclass(frozen=True)
 class Search:
@@ -26,7 +29,8 @@ class Search:
     order: int
 
     def widths(self, grammar: Grammar) -> list[int]:
-        return [len(grammar.phones) ** n for n in range(1, self.order + 1)]
+        full = [len(grammar.phones) ** n for n in range(1, min(self.order, FULL_ORDER) + 1)]
+        return full if grammar.listed is None else [*full, len(grammar.listed)]
 
     def no_counts(self) -> Floats:
         return np.zeros(sum(sum(self.widths(grammar)) for grammar in self.grammars), np.float32)

@@ -41,20 +41,35 @@ class _Thresholds:
         return float(np.interp(0, misses - false_alarms, misses))
 
 
+def error_rates(ratios: Floats, truth: Ints) -> tuple[Floats, Floats]:
+    """The points of the DET curve: the rates of misses and of false alarms."""
+    misses, false_alarms = _Thresholds(ratios, truth).errors(np.ones(ratios.shape))
+    return misses / misses[-1], false_alarms / false_alarms[0]
+
+
 def eer(ratios: Floats, truth: Ints) -> float:
     """Pooled over all trials."""
     return _Thresholds(ratios, truth).equal_error_rate(np.ones(ratios.shape))
 
 
-def eer_interval(ratios: Floats, truth: Ints, groups: Ints) -> tuple[float, float]:
-    """A 95 % bootstrap interval. Whole groups are drawn, since one speaker's errors go together."""
+def eer_draws(ratios: Floats, truth: Ints, groups: Ints) -> Floats:
+    """The bootstrap. Whole groups are drawn, since one speaker's errors go together, and the same for every system."""
     thresholds = _Thresholds(ratios, truth)
     names, members = np.unique(groups, return_inverse=True)
     random, chances = np.random.default_rng(0), np.full(len(names), 1 / len(names))
     draws = (random.multinomial(len(names), chances)[members] for _ in range(_RESAMPLES))
-    rates = [thresholds.equal_error_rate(np.repeat(draw.astype(float), ratios.shape[1])) for draw in draws]
-    low, high = np.nanpercentile(rates, [2.5, 97.5])
+    rates = np.array([thresholds.equal_error_rate(np.repeat(draw.astype(float), ratios.shape[1])) for draw in draws])
+    return rates[~np.isnan(rates)]
+
+
+def interval(draws: Floats) -> tuple[float, float]:
+    """95 % of them."""
+    low, high = np.percentile(draws, [2.5, 97.5])
     return float(low), float(high)
+
+
+def eer_interval(ratios: Floats, truth: Ints, groups: Ints) -> tuple[float, float]:
+    return interval(eer_draws(ratios, truth, groups))
 
 
 def _costs(ratios: Floats, truth: Ints) -> Floats:

@@ -5,28 +5,35 @@ from typing import Self
 
 import numpy as np
 
-from phonolid.records import Array, Floats, Record
+from phonolid.records import Array, Floats, Ints, Record
 
 
 class Grammar(Record):
     """A deterministic acceptor whose states are histories, all of them final.
 
     `log_weights[history, i]` is the log probability of `phones[i]`, relative to uniform.
-    A plain loop has one history. A bigram grammar has the start, then one for each phone.
+    A plain loop has one history. A bigram grammar has the start, then one for each phone, and a
+    trigram grammar then one for each pair. `listed` has the 4-grams to count, as rising flat indices.
     """
 
     name: str
     phones: tuple[int, ...]
     log_weights: Array
     scale: float = 1.0
+    listed: Array | None = None
 
     @classmethod
     def loop(cls, name: str, phones: Sequence[int]) -> Self:
         return cls(name=name, phones=tuple(sorted(map(int, phones))), log_weights=np.zeros((1, len(phones))))
 
     @property
-    def has_history(self) -> bool:
-        return len(self.log_weights) > 1
+    def order(self) -> int:
+        return {1: 1, 1 + len(self.phones): 2}.get(len(self.log_weights), 3)
+
+    def successors(self) -> Ints:
+        """Above order 1, entering `phones[i]` from a history leads to `successors[history] + i`."""
+        size, histories = len(self.phones), np.arange(len(self.log_weights))
+        return np.where((histories > 0) & (self.order > 2), 1 + size + (histories - 1) % size * size, 1)
 
     def entry_scores(self, acoustic_scale: float) -> Floats:
         """What entering a phone adds to a path. The uniform choice is a transition, so it is not scaled."""

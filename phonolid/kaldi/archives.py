@@ -1,7 +1,7 @@
-"""Kaldi's binary archives of matrices."""
+"""Kaldi's archives of matrices and vectors."""
 
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import kaldi_native_io
@@ -21,6 +21,29 @@ def matrix_entry(key: str, matrix: Floats, grid: float | None = None) -> bytes:
     rows, columns = matrix.shape if matrix.size else (0, 0)
     header = f"{key} \0BFM ".encode() + struct.pack("<bibi", 4, rows, 4, columns)
     return header + np.ascontiguousarray(matrix, "<f4").tobytes()
+
+
+def vector_entries(vectors: Floats) -> bytes:
+    """An archive whose keys are the numbers of the rows."""
+    header = b" \0BFV " + struct.pack("<bi", 4, vectors.shape[1])
+    return b"".join(b"%d" % number + header + row.tobytes() for number, row in enumerate(vectors.astype("<f4")))
+
+
+def parse_vectors(text: bytes) -> dict[int, Floats]:
+    """From a text archive whose keys are numbers."""
+    return {int(fields[0]): np.array(fields[2:-1], np.float32) for fields in map(bytes.split, text.splitlines())}
+
+
+def batches(matrices: Iterable[Floats], rows: int) -> Iterator[list[Floats]]:
+    """Enough for one run of a program at a time."""
+    batch: list[Floats] = []
+    held = 0
+    for matrix in matrices:
+        batch.append(matrix)
+        if (held := held + len(matrix)) >= rows:
+            yield batch
+            batch, held = [], 0
+    yield batch
 
 
 def read_matrices(archive: Path) -> Iterator[Floats]:

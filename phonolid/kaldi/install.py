@@ -24,12 +24,20 @@ def find(program: str) -> str:
     return str(Path(found).absolute())
 
 
-@cache
-def _search_path() -> str:
+def version() -> str:
+    return "the one under KALDI_ROOT or on PATH" if _users_path() else f"{VERSION}, from conda-forge"
+
+
+def _users_path() -> str | None:
     if root := os.environ.get("KALDI_ROOT"):
         return os.pathsep.join(map(str, [Path(root, "bin"), *sorted(Path(root).glob("src/*bin"))]))
-    if shutil.which("gmm-latgen-faster"):
-        return os.environ["PATH"]
+    return os.environ["PATH"] if shutil.which("gmm-latgen-faster") else None
+
+
+@cache
+def _search_path() -> str:
+    if path := _users_path():
+        return path
     prefix = platformdirs.user_cache_path("phonolid") / f"kaldi-{VERSION}"
     if not (prefix / "complete").exists():
         _install(prefix)

@@ -4,14 +4,27 @@ import logging
 import os
 import shlex
 import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from phonolid.errors import PhonolidError
 from phonolid.kaldi.install import find
+from phonolid.records import Ints
 
 log = logging.getLogger(__name__)
 
 _LOG_LINES_SHOWN = 12
+
+
+@contextmanager
+def scratch_folder(**files: Ints) -> Iterator[Path]:
+    """It starts with these files, from their bytes."""
+    with tempfile.TemporaryDirectory(prefix="phonolid-") as scratch:
+        for name, content in files.items():
+            content.tofile(Path(scratch, name))
+        yield Path(scratch)
 
 
 def run(command: str, folder: Path, stdin: bytes = b"") -> bytes:

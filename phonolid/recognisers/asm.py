@@ -1,8 +1,6 @@
 """Acoustic segment models: units learned from speech with no transcripts (section 4.3.2 of the thesis)."""
 
-from collections.abc import Iterable, Sequence
-from itertools import compress
-from pathlib import Path
+from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
@@ -11,12 +9,12 @@ from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 from phonolid.audio.encoder import EncoderSettings
 from phonolid.audio.mfcc import Mfcc
 from phonolid.audio.sources import EncoderByDefault, FrameSettings
-from phonolid.corpus.segments import Segment, training_sample
 from phonolid.errors import PhonolidError
 from phonolid.kaldi.monophones import STATES
-from phonolid.recognisers.gmm import GmmRecogniser
+from phonolid.recognisers.material import Material
 from phonolid.recognisers.monophone_training import Trainer, growth, training
 from phonolid.recognisers.projection import reduced
+from phonolid.recognisers.recogniser import Recogniser
 from phonolid.records import Floats, Ints, Record
 
 # Units begin this much more numerous than they end.
@@ -38,14 +36,10 @@ class AsmTraining(Record):
     frames: FrameSettings = Field(default=Mfcc(), description="The frame source.")
     dimensions: PositiveInt = Field(default=48, description="Wider frames are projected down to this many.")
 
-    def fit(self, segments: Sequence[Segment], features: Iterable[Floats], folder: Path, threads: int) -> GmmRecogniser:
-        chosen = training_sample(segments, self.minutes, self.seed)
-        sample = [frames for frames in compress(features, chosen) if len(frames) >= 2 * STATES]
-        if not sample:
-            raise PhonolidError("There is no speech to learn units from.")
-        projection, frames = reduced(sample, self.dimensions)
+    def fit(self, material: Material) -> Recogniser:
+        projection, frames = reduced(material.sample(self.minutes, self.seed), self.dimensions)
         alignments, units = self._cluster(frames)
-        with training(folder, frames, threads) as trainer:
+        with training(material.folder, frames, material.threads) as trainer:
             for fewer in np.linspace(units, round(units / _SURPLUS), self.rounds + 1).round().astype(int)[1:]:
                 alignments = _train(trainer, frames, alignments, units, [1, 1]).decode(frames)
                 alignments, units = merge_units(frames, alignments, units, fewer), fewer
@@ -90,7 +84,7 @@ def state_edges(frames: Floats, shortest: int) -> Ints:
 
 def _train(
     trainer: Trainer, features: Sequence[Floats], alignments: Sequence[Ints], units: int, sizes: Sequence[float]
-) -> GmmRecogniser:
+) -> Recogniser:
     names = [f"u{number}" for number in range(1, units + 1)]
     trainer.start_flat(units)
     trainer.use_states(alignments)

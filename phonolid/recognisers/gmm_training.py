@@ -1,14 +1,15 @@
 """Training a GMM recogniser on transcribed speech, and measuring it on speakers that it has not heard."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import compress
 from pathlib import Path
-from typing import Annotated, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field, PositiveInt
 
+from phonolid import storage
 from phonolid.audio.mfcc import Mfcc
 from phonolid.audio.sources import FrameSettings
 from phonolid.corpus.folds import assign_folds, find_groups
@@ -17,11 +18,12 @@ from phonolid.counting.best import phone_string
 from phonolid.errors import PhonolidError, raise_faults
 from phonolid.kaldi.monophones import STATES
 from phonolid.kaldi.programs import run
-from phonolid.recognisers.gmm import GmmRecogniser
+from phonolid.recognisers.material import Alignments, Material
 from phonolid.recognisers.monophone_training import NumberedWord, growth, training
 from phonolid.recognisers.projection import reduced
+from phonolid.recognisers.recogniser import Recogniser
 from phonolid.recognisers.transcripts import choose_phones, transcribe
-from phonolid.records import Floats, Record, one_or_more
+from phonolid.records import Floats, Ints, Names, Record
 from phonolid.storage import write_lines
 
 log = logging.getLogger(__name__)
@@ -30,6 +32,7 @@ _HELD_OUT_PARTS = 10
 
 
 class _Utterance(NamedTuple):
+    number: int
     segment: Segment
     frames: Floats
     words: Sequence[NumberedWord]
@@ -40,36 +43,38 @@ class GmmTraining(Record):
     corpus: str = Field(description="The transcribed corpus. Its `dev` and `test` rows are left alone.")
     voice: str | None = Field(default=None, description="The eSpeak voice that pronounces the `text` column.")
     lexicon: Path | None = Field(default=None, description="Pronunciations. With a `voice` too, it fills the gaps.")
-    silence: Annotated[tuple[str, ...], one_or_more] = Field(
-        default=("SIL", "sp", "pau"), description="Phones that mean silence, besides `sil`."
-    )
+    silence: Names = Field(default=("SIL", "sp", "pau"), description="Phones that mean silence, besides `sil`.")
     least_phone_count: PositiveInt = Field(default=20, description="Rarer phones get no model of their own.")
     gaussians: int = Field(default=16, ge=1, le=256, description="In each state.")
     iterations: int = Field(default=24, ge=2, description="Of Viterbi training.")
     frames: FrameSettings = Field(default=Mfcc(), description="The frame source.")
     dimensions: PositiveInt = Field(default=48, description="Wider frames are projected down to this many.")
 
-    def fit(self, segments: Sequence[Segment], features: Iterable[Floats], folder: Path, threads: int) -> GmmRecogniser:
-        """Kaldi's files and the phone error rate are written into `folder`."""
+    def fit(self, material: Material) -> Recogniser:
+        """Also writes the phone error rate, and the alignments that other recognisers can learn from."""
+        segments, folder = material.segments, material.folder
         _require_one_segment_a_row(segments)
         transcripts = transcribe(segments, self.voice, self.lexicon)
         phones, models = choose_phones(transcripts, self.silence, self.least_phone_count)
         utterances = []
-        for segment, frames, transcript in zip(segments, features, transcripts, strict=True):
+        for number, (segment, frames, transcript) in enumerate(
+            zip(segments, material.features, transcripts, strict=True)
+        ):
             words = [tuple(tuple(models[phone] for phone in form) for form in word) for word in transcript]
             if len(frames) < STATES * sum(len(word[0]) for word in words):
                 log.warning("%s: too little speech for its transcript, so it is not trained on", segment.origin)
             else:
-                utterances.append(_Utterance(segment, frames, words))
+                utterances.append(_Utterance(number, segment, frames, words))
         if len(utterances) < 2:
             raise PhonolidError(f"The corpus {self.corpus} needs two or more recordings that fit their transcripts.")
 
         trained_on, held_out, kept_apart = _hold_out(utterances)
-        recogniser, aligned = self._train(trained_on, phones, folder, threads)
+        recogniser, aligned = self._train(trained_on, phones, folder, material.threads)
+        storage.save(Alignments.of(aligned, len(segments)), folder, "alignments")
         report = [
             f"Phone error rate on held-out {kept_apart}:",
             _phone_errors(recogniser, held_out, folder),
-            f"{len(held_out)} recordings held out; {aligned} of the other {len(trained_on)} aligned.",
+            f"{len(held_out)} recordings held out; {len(aligned)} of the other {len(trained_on)} aligned.",
         ]
         write_lines(folder / "per.txt", report)
         log.info("\n".join(report))
@@ -77,7 +82,7 @@ class GmmTraining(Record):
 
     def _train(
         self, utterances: Sequence[_Utterance], phones: Sequence[str], folder: Path, threads: int
-    ) -> tuple[GmmRecogniser, int]:
+    ) -> tuple[Recogniser, dict[int, Ints]]:
         projection, features = reduced([utterance.frames for utterance in utterances], self.dimensions)
         with training(folder, features, threads) as trainer:
             trainer.start_flat(len(phones))
@@ -85,10 +90,11 @@ class GmmTraining(Record):
             for step, gaussians in enumerate(growth(self.gaussians, self.iterations)):
                 # Alignments move most in the first steps, when they are also cheapest.
                 if step and (step <= self.iterations // 3 or (self.iterations - step) % 3 == 1):
-                    aligned = trainer.align_transcripts()
+                    trainer.align_transcripts()
                 trainer.estimate(gaussians)
-            if aligned < len(utterances) / 2:
-                raise PhonolidError(f"Only {aligned} of {len(utterances)} recordings match their transcripts.")
+            aligned = {utterances[i].number: states for i, states in trainer.alignments().items()}
+            if len(aligned) < len(utterances) / 2:
+                raise PhonolidError(f"Only {len(aligned)} of {len(utterances)} recordings match their transcripts.")
             return trainer.recogniser(phones).model_copy(update={"projection": projection}), aligned
 
 
@@ -107,7 +113,7 @@ def _require_one_segment_a_row(segments: Sequence[Segment]) -> None:
     raise_faults([f"{origin}: {advice}" for origin in first if origin in split_up])
 
 
-def _phone_errors(recogniser: GmmRecogniser, utterances: Sequence[_Utterance], folder: Path) -> str:
+def _phone_errors(recogniser: Recogniser, utterances: Sequence[_Utterance], folder: Path) -> str:
     """Kaldi's error line for a decode with the null grammar. Silence does not count."""
     alignments = recogniser.decode(utterance.frames for utterance in utterances)
     strings = {

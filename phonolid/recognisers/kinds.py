@@ -1,13 +1,23 @@
-"""The ways to train a recogniser."""
+"""The ways to make a recogniser."""
 
 from typing import Annotated
 
 from pydantic import Field
 
 from phonolid.recognisers.asm import AsmTraining, EncoderTraining
+from phonolid.recognisers.external import ExternalRecogniser
 from phonolid.recognisers.gmm_training import GmmTraining
+from phonolid.recognisers.neural import NeuralTraining
+from phonolid.recognisers.universal import Merge, PooledTraining
 from phonolid.records import default_kind
 
+# These are made of other recognisers, which they name in `of`.
+Derived = Merge | PooledTraining | NeuralTraining
+# These learn from the speech of a `corpus`.
+Listening = GmmTraining | AsmTraining | PooledTraining
+
 RecogniserSettings = Annotated[
-    GmmTraining | AsmTraining | EncoderTraining, Field(discriminator="kind"), default_kind("gmm")
+    GmmTraining | AsmTraining | EncoderTraining | Derived | ExternalRecogniser,
+    Field(discriminator="kind"),
+    default_kind("gmm"),
 ]

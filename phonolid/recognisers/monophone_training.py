@@ -13,7 +13,7 @@ from phonolid.kaldi.archives import matrix_entry
 from phonolid.kaldi.monophones import STATES, read_model, write_flat_model, write_fst
 from phonolid.kaldi.programs import run
 from phonolid.parallel import in_order
-from phonolid.recognisers.gmm import GmmRecogniser, stack_mixtures
+from phonolid.recognisers.recogniser import Recogniser, stack_mixtures
 from phonolid.records import Floats, Ints
 from phonolid.storage import write_lines
 
@@ -45,9 +45,12 @@ class Trainer:
 
     def __init__(self, work: Path, features: Sequence[Floats], threads: int) -> None:
         self._work, self._threads, self._width = work, threads, features[0].shape[1]
+        self.use_features(features)
+
+    def use_features(self, features: Sequence[Floats]) -> None:
         self._parts = min(_MOST_PARTS, len(features), 1 + sum(map(len, features)) // _FRAMES_PER_PART)
         for part in range(self._parts):
-            with (work / f"feats.{part}").open("wb") as archive:
+            with (self._work / f"feats.{part}").open("wb") as archive:
                 own = features[part :: self._parts]
                 archive.writelines(matrix_entry(f"{i:08}", frames) for i, frames in enumerate(own))
 
@@ -63,13 +66,20 @@ class Trainer:
         self._for_each_part("compile-train-graphs tree 0.mdl L.fst ark:text.PART ark:graphs.PART")
         self._for_each_part("align-equal-compiled ark:graphs.PART ark:feats.PART ark,t:ali.PART")
 
-    def align_transcripts(self) -> int:
-        """Returns how many utterances could be aligned."""
+    def align_transcripts(self) -> None:
         self._for_each_part(
             "gmm-align-compiled --transition-scale=1.0 --acoustic-scale=0.1 --self-loop-scale=0.1 --beam=10 "
             "--retry-beam=60 0.mdl ark:graphs.PART ark:feats.PART ark,t:ali.PART"
         )
-        return sum((self._work / f"ali.{part}").read_bytes().count(b"\n") for part in range(self._parts))
+
+    def alignments(self) -> dict[int, Ints]:
+        """The states of each utterance that could be aligned, by its number."""
+        found: dict[int, Ints] = {}
+        for part in range(self._parts):
+            for line in (self._work / f"ali.{part}").read_bytes().splitlines():
+                numbers = np.array(line.split(), np.int32)
+                found[int(numbers[0]) * self._parts + part] = (numbers[1:] - 1) // 2
+        return found
 
     def use_states(self, alignments: Sequence[Ints]) -> None:
         """State s loops on Kaldi's transition 2s + 1, and leaves on the next."""
@@ -80,8 +90,7 @@ class Trainer:
 
     def estimate(self, gaussians: float) -> None:
         """Fit the model to the alignment, then give each state that many Gaussians, or as many as its frames allow."""
-        self._for_each_part("gmm-acc-stats-ali 0.mdl ark:feats.PART ark:ali.PART acc.PART")
-        run("gmm-sum-accs acc " + " ".join(f"acc.{part}" for part in range(self._parts)), self._work)
+        self._accumulate()
         run("gmm-est --min-gaussian-occupancy=5 --write-occs=occs 0.mdl acc unsplit.mdl", self._work)
         # Kaldi would hand what poor states cannot use to rich ones, and scoring pays for the largest in every state.
         frames = np.array(run("copy-vector --binary=false occs -", self._work).split()[1:-1], float)
@@ -89,9 +98,18 @@ class Trainer:
         options = f"--mix-up={total} --power=0 --min-count={_LEAST_FRAMES_PER_GAUSSIAN}"
         run(f"gmm-mixup {options} unsplit.mdl occs 0.mdl", self._work)
 
-    def recogniser(self, phones: Sequence[str]) -> GmmRecogniser:
+    def adapt(self) -> None:
+        """Move the means and weights towards the aligned frames, by MAP."""
+        self._accumulate()
+        run("gmm-est-map --update-flags=mw 0.mdl acc 0.mdl", self._work)
+
+    def recogniser(self, phones: Sequence[str]) -> Recogniser:
         stay, mixtures = read_model(self._work / "0.mdl")
-        return GmmRecogniser(phones=tuple(phones), stay=stay, gaussians=stack_mixtures(mixtures))
+        return Recogniser(phones=tuple(phones), stay=stay, gaussians=stack_mixtures(mixtures))
+
+    def _accumulate(self) -> None:
+        self._for_each_part("gmm-acc-stats-ali 0.mdl ark:feats.PART ark:ali.PART acc.PART")
+        run("gmm-sum-accs acc " + " ".join(f"acc.{part}" for part in range(self._parts)), self._work)
 
     def _for_each_part(self, command: str) -> None:
         commands = (command.replace("PART", str(part)) for part in range(self._parts))

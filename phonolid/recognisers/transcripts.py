@@ -88,20 +88,25 @@ def _folded(word: str) -> str:
 def choose_phones(
     transcripts: Sequence[Transcript], silences: Collection[str], least: int
 ) -> tuple[list[str], dict[str, int]]:
+    counts = Counter(phone for transcript in transcripts for word in transcript for phone in word[0])
+    occurring = {phone for transcript in transcripts for word in transcript for form in word for phone in form}
+    return common_phones(counts, occurring, silences, least)
+
+
+def common_phones(
+    counts: Counter[str], occurring: Collection[str], silences: Collection[str], least: int
+) -> tuple[list[str], dict[str, int]]:
     """The phones to model, silence first, and the number of the model of every phone that occurs.
 
     A phone that is too rare to train joins the longest common phone that it begins with
     ("kʰ" joins "k"), or else silence.
     """
-    counts = Counter(phone for transcript in transcripts for word in transcript for phone in word[0])
     common = sorted(p for p, count in counts.items() if count >= least and p not in (SILENCE, *silences))
     if len(common) < 2:
         raise PhonolidError(f"Too little transcribed speech: fewer than two phones occur {least} times.")
     phones = [SILENCE, *common]
     models = {}
-    for phone in sorted(
-        {phone for transcript in transcripts for word in transcript for form in word for phone in form}
-    ):
+    for phone in sorted(occurring):
         stems = [] if phone in (SILENCE, *silences) else [stem for stem in common if phone.startswith(stem)]
         model = max(stems, key=len, default=SILENCE)
         models[phone] = phones.index(model)

@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from phonolid import storage
-from phonolid.backends import Backend, BackendSettings
 from phonolid.backends.held_out import HeldOut
+from phonolid.backends.kinds import Backend, BackendTree
 from phonolid.backends.rejection import Rejection
 from phonolid.corpus.folds import Folds
 from phonolid.evaluation.decisions import at_level, default_level, pool_dialects
@@ -35,7 +35,7 @@ class BranchParts(Record):
 
 
 class FitBackend(Job):
-    settings: BackendSettings
+    backend: BackendTree
     branches: tuple[BranchParts, ...]
     folds: Path
 
@@ -45,7 +45,7 @@ class FitBackend(Job):
         held_out = HeldOut(np.hstack([part.scores for part in parts]), parts[0].seconds, folds.labels, folds.groups)
         scored = np.all([part.scored for part in parts], axis=0)
         natural = held_out.rows(scored & (folds.roles != "copy") & (held_out.seconds > 0))
-        backend = self.settings.fit(natural)
+        backend = self.backend.fit(natural, [part.scores.shape[1] for part in parts])
         sources = list(dict.fromkeys(source for branch in self.branches for source in branch.sources))
         Model(
             classes=folds.classes,

@@ -5,15 +5,13 @@ from pathlib import Path
 
 from phonolid import storage
 from phonolid.grammars.export import compile_grammar, write_probabilities, write_symbols
-from phonolid.grammars.grammar import Grammar
-from phonolid.recognisers.gmm import GmmRecogniser
 from phonolid.records import Record
 from phonolid.stages.folds import read_folds
 from phonolid.stages.job import Job
+from phonolid.stages.recogniser import RecogniserFile
 from phonolid.systems.extractors import read_bank
-from phonolid.tokenizers.bank import Bank, BankSettings
+from phonolid.tokenizers.bank import BankSettings
 from phonolid.tokenizers.evidence import Evidence
-from phonolid.tokenizers.untrained import Null, RandomSubsets
 from phonolid.vectors.statistics import read_statistics
 
 
@@ -32,12 +30,15 @@ class Earlier(Record):
 
 class FitBank(Job):
     settings: BankSettings
-    recogniser: Path
+    recogniser: RecogniserFile
     earlier: Earlier | None
 
     def run(self, out: Path, threads: int) -> None:
-        recogniser: GmmRecogniser = storage.load(GmmRecogniser, self.recogniser, "recogniser")
-        bank = Bank(settings=self.settings, recogniser=recogniser, grammars=tuple(self._grammars(recogniser)))
+        recogniser = self.recogniser.load()
+        self.settings.require_room(recogniser)
+        bank = self.settings.derive(
+            recogniser, self.earlier.evidence(self.settings.memorises) if self.earlier else None
+        )
         storage.save(bank, out, "extractor")
         write_symbols(out / "phones.txt", recogniser.phones)
         for number, grammar in enumerate(bank.grammars, start=1):
@@ -45,10 +46,6 @@ class FitBank(Job):
             folder.mkdir()
             compile_grammar(folder / "G.fst", grammar, bank.acoustic_scale)
             write_probabilities(folder / "grammar.tsv", grammar, recogniser.phones)
-
-    def _grammars(self, recogniser: GmmRecogniser) -> list[Grammar]:
-        recipe = self.settings.grammars
-        if isinstance(recipe, Null | RandomSubsets):
-            return recipe.make(len(recogniser.phones))
-        assert self.earlier
-        return recipe.fit(self.earlier.evidence(self.settings.memorises))
+        if origins := bank.phone_origins():
+            rows = ((name, *pair) for name, counts in origins.items() for pair in counts.most_common())
+            storage.write_table(out / "origins.tsv", ["tokenizer", "recogniser", "top_phones"], rows)

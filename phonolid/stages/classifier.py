@@ -7,8 +7,10 @@ import numpy as np
 from phonolid import storage
 from phonolid.records import Array, Mask, Record
 from phonolid.stages.folds import read_folds
+from phonolid.stages.genders import read_female
 from phonolid.stages.job import Job
 from phonolid.systems import Classifier, ClassifierSettings
+from phonolid.systems.examples import Examples
 from phonolid.vectors.statistics import Statistics, read_statistics
 
 
@@ -25,14 +27,17 @@ class TrainClassifier(Job):
     counts: tuple[tuple[Path, ...], ...]
     folds: Path
     memorises: bool
+    genders: Path | None
 
     def run(self, out: Path, threads: int) -> None:
         folds = read_folds(self.folds)
         statistics = Statistics.side_by_side([read_statistics(*shards) for shards in self.counts])
+        female = read_female(self.genders) if self.genders else None
 
         def fit_without(held: Mask) -> Classifier:
             rows = ~held & (self.settings.learns_from_cuts | (folds.roles != "cut")) & (statistics.seconds > 0)
-            return self.settings.fit(statistics.rows(rows), folds.labels[rows])
+            own = None if female is None else female[rows]
+            return self.settings.fit(Examples(statistics.rows(rows), folds.labels[rows], folds.groups[rows], own))
 
         final = fit_without(folds.dev)
         rounds = folds.rounds(self.memorises)

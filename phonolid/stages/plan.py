@@ -4,56 +4,25 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from phonolid.audio.sources import FrameSettings
-from phonolid.config import Config, EmbeddingSystem, Experiment, Fusion, SupervectorSystem
+import yaml
+
+from phonolid.backends.kinds import BackendTree
+from phonolid.config import Config, closure
+from phonolid.config_systems import AcousticSystem, DurationSystem, FrameSystem, Fusion, OnRecognisers, VsmSystem
 from phonolid.stages.backend import BranchParts, FitBackend
-from phonolid.stages.bank import Earlier, FitBank
 from phonolid.stages.classifier import TrainClassifier
-from phonolid.stages.corpus import MakeCorpus
-from phonolid.stages.counts import Count
-from phonolid.stages.features import MakeFeatures
-from phonolid.stages.folds import MakeFolds
+from phonolid.stages.comparisons import Compare
+from phonolid.stages.front_end_plan import FrontEndPlan, PlannedExtractor
+from phonolid.stages.genders import FindGenders
 from phonolid.stages.job import Job
-from phonolid.stages.kaldi_data import MakeKaldiData
+from phonolid.stages.languages import BreakDown
 from phonolid.stages.overlap import CheckOverlap
-from phonolid.stages.recogniser import TrainRecogniser
-from phonolid.stages.results import Summarise
+from phonolid.stages.report import WriteReport
+from phonolid.stages.results import ScoredTests, Summarise
 from phonolid.stages.scores import Score
-from phonolid.stages.segments import MakeSegments, Use
-from phonolid.stages.source import PrepareSource
-from phonolid.stages.ubm import FitUbm
-from phonolid.storage import digest
+from phonolid.stages.segments import MakeSegments
 from phonolid.systems import ClassifierSettings
 from phonolid.tokenizers.bank import BankSettings
-
-# Where each step's outputs lie. The rules take their patterns from here.
-OUTPUTS = {
-    "corpus": "data/corpora/{name}",
-    "segments": "data/segments/{name}",
-    "features": "data/features/{name}",
-    "kaldi_data": "data/kaldi/{name}",
-    "source": "exp/shared/sources/{name}",
-    "recogniser": "exp/shared/recognisers/{name}",
-    "folds": "exp/shared/folds/{name}",
-    "overlap": "exp/shared/overlap/{name}",
-    "bank": "exp/shared/banks/{name}",
-    "ubm": "exp/shared/ubms/{name}",
-    "counts": "exp/shared/counts/{name}",
-    "classifier": "exp/shared/classifiers/{name}",
-    "backend": "exp/{experiment}/{system}/model",
-    "scores": "exp/{experiment}/{system}/scores/{corpus}",
-    "results": "exp/{experiment}/results.tsv",
-}
-
-
-@dataclass(frozen=True)
-class PlannedExtractor:
-    """Pooling has no folder. `corpus` is what its recogniser learned from, if not the training speech."""
-
-    label: str
-    frames: FrameSettings
-    folder: Path | None = None
-    corpus: str | None = None
 
 
 @dataclass(frozen=True)
@@ -61,6 +30,7 @@ class PlannedBranch:
     extractors: Sequence[PlannedExtractor]
     classifier: ClassifierSettings
     memorises: bool = False
+    by_gender: bool = False
 
 
 class Plan:
@@ -71,112 +41,62 @@ class Plan:
         self.targets = {name: ExperimentPlan(config, name, self.jobs).targets() for name in config.experiments}
 
 
-class ExperimentPlan:
-    """Each method adds a job and all that it needs, and returns its output."""
-
-    def __init__(self, config: Config, name: str, jobs: dict[str, Job]) -> None:
-        self.config, self.name, self.jobs = config, name, jobs
-        self.experiment: Experiment = config.experiments[name]
-        self.kaldi_data: dict[Path, None] = {}
-        self.training_label = "+".join(self.experiment.train)[:60]
-
+class ExperimentPlan(FrontEndPlan):
     def targets(self) -> list[str]:
-        experiment, scores, models = self.experiment, {}, []
-        for system in experiment.systems:
-            models.append(self.model(system))
-            by_corpus = {corpus: self.scores(system, corpus, models[-1]) for corpus in experiment.test_corpora}
+        experiment, variants, scores, models = self.experiment, self.config.variants, {}, {}
+        for system in variants(experiment.systems):
+            branches = self.branches(system)
+            models[system] = self.model(system, branches)
+            by_corpus = {
+                corpus: self.scores(system, branches, models[system], corpus) for corpus in experiment.test_corpora
+            }
             scores[system] = {test: tuple(by_corpus[corpus] for corpus in test.split("+")) for test in experiment.tests}
-        results = self.own(Summarise(scores=scores, targets=experiment.targets, level=experiment.level))
-        return [str(path) for path in (results, *models, *self.kaldi_data)]
-
-    def own(self, job: Job, **wildcards: str) -> Path:
-        output = OUTPUTS[job.step].format(experiment=self.name, **wildcards)
-        self.jobs[output] = job
-        return Path(output)
-
-    def shared(self, job: Job, label: str) -> Path:
-        """Equal jobs get one name, whichever experiment or system asks."""
-        return self.own(job, name=f"{label}-{digest(job.model_dump_json())}")
-
-    def segments(self, name: str, use: Use) -> Path:
-        corpus, made = self.config.corpora[name], None
-        if corpus.script:
-            options = {key: self.config.expand(value) for key, value in corpus.options.items()}
-            made = self.own(MakeCorpus(script=corpus.script, options=options), name=name)
-        data = str(made / "manifest.tsv") if made else self.config.expand(corpus.manifest or "")
-        cutting = self.experiment.cutting if use == "train" else None
-        job = MakeSegments(data=data, made_by_script=made, channel=corpus.channel, use=use, cutting=cutting)
-        return self.shared(job, f"{name}-{use}")
-
-    def source(self, frames: FrameSettings) -> Path:
-        return self.shared(PrepareSource(settings=frames), frames.kind)
-
-    def features(self, corpus: str, use: Use, frames: FrameSettings) -> tuple[Path, ...]:
-        segments, count = self.segments(corpus, use), self.config.corpora[corpus].shards
-        jobs = (
-            MakeFeatures(segments=segments, source=self.source(frames), shard=n, shards=count) for n in range(count)
+        scored = ScoredTests(scores=scores, targets=experiment.targets, level=experiment.level)
+        pairs = [
+            (system, baseline)
+            for name, others in experiment.baselines.items()
+            for baseline in variants([name])
+            for system in variants(others)
+        ]
+        results, comparisons = self.own(Summarise(scored=scored)), self.own(Compare(scored=scored, pairs=tuple(pairs)))
+        report = WriteReport(
+            experiment=self.name,
+            scored=scored,
+            models=models,
+            results=results,
+            comparisons=comparisons,
+            sweeps={name: self.config.sweeps[name] for name in experiment.systems if name in self.config.sweeps},
+            configuration=self.configuration(),
         )
-        shards = tuple(self.shared(job, f"{corpus}-{use}-{frames.kind}-{job.shard}") for job in jobs)
-        split = "test" if use == "test" else "train"
-        listing = MakeKaldiData(segments=segments, features=shards, sample_rate=frames.sample_rate, default_split=split)
-        self.kaldi_data[self.shared(listing, f"{corpus}-{use}-{frames.kind}")] = None
-        return shards
-
-    def recogniser(self, name: str) -> Path:
-        settings = self.config.recognisers[name]
-        use: Use = "transcribed" if settings.corpus else "train"
-        corpora = [settings.corpus] if settings.corpus else self.experiment.train
-        segments = tuple(self.segments(corpus, use) for corpus in corpora)
-        features = tuple(shard for corpus in corpora for shard in self.features(corpus, use, settings.frames))
-        return self.shared(TrainRecogniser(name=name, settings=settings, segments=segments, features=features), name)
-
-    def training_segments(self) -> tuple[Path, ...]:
-        return tuple(self.segments(corpus, "train") for corpus in self.experiment.train)
-
-    def folds(self) -> Path:
-        return self.shared(
-            MakeFolds(segments=self.training_segments(), count=self.experiment.folds), self.training_label
-        )
-
-    def bank(self, name: str, settings: BankSettings) -> PlannedExtractor:
-        earlier = None
-        if before := settings.earlier():
-            judge = self.bank(name, before)
-            assert judge.folder
-            earlier = Earlier(
-                bank=judge.folder, counts=self.counts(judge, self.experiment.train, "train"), folds=self.folds()
-            )
-        label = f"{name}-{settings.grammars.kind}-{settings.counts.kind}{settings.count_order}"
-        bank = self.shared(FitBank(settings=settings, recogniser=self.recogniser(name), earlier=earlier), label)
-        return PlannedExtractor(label, self.config.recognisers[name].frames, bank, self.config.recognisers[name].corpus)
-
-    def ubm(self, system: SupervectorSystem) -> PlannedExtractor:
-        shards = (shard for corpus in self.experiment.train for shard in self.features(corpus, "train", system.frames))
-        job = FitUbm(settings=system.ubm, segments=self.training_segments(), features=tuple(shards))
-        return PlannedExtractor("supervector", system.frames, self.shared(job, self.training_label))
-
-    def counts(self, extractor: PlannedExtractor, corpora: Sequence[str], use: Use) -> tuple[Path, ...]:
-        return tuple(
-            self.shared(Count(extractor=extractor.folder, features=shard), f"{extractor.label}-{corpus}-{use}-{n}")
-            for corpus in corpora
-            for n, shard in enumerate(self.features(corpus, use, extractor.frames))
-        )
+        return list(map(str, (results, self.own(BreakDown(scored=scored)), self.own(report), *self.kaldi_data)))
 
     def branches(self, name: str) -> list[PlannedBranch]:
         system = self.config.systems[name]
         if isinstance(system, Fusion):
-            return [branch for member in system.systems for branch in self.branches(member)]
-        if isinstance(system, EmbeddingSystem):
-            return [PlannedBranch([PlannedExtractor("embedding", system.frames)], system.classifier)]
-        if isinstance(system, SupervectorSystem):
-            return [PlannedBranch([self.ubm(system)], system.classifier)]
-        banks = [self.bank(recogniser, system.bank) for recogniser in system.recognisers or self.experiment.recognisers]
-        groups = [banks] if system.svm_per == "system" else [[bank] for bank in banks]
+            return [branch for member in self.config.members(name) for branch in self.branches(member)]
+        if isinstance(system, FrameSystem):
+            pooling, background = PlannedExtractor("embedding", system.frames), system.background
+            extractor = self.background(background, system.frames) if background else pooling
+            by_gender = isinstance(system, AcousticSystem) and system.by_gender
+            return [PlannedBranch([extractor], system.classifier, by_gender=by_gender)]
+        recognisers = self.recognisers(system.recognisers or self.experiment.recognisers)
+        if isinstance(system, DurationSystem):
+            extractors = (self.background(system.background, own.frames, own.file) for own in recognisers)
+            return [PlannedBranch([extractor], system.classifier) for extractor in extractors]
+        banks = [self.bank(recogniser, system.part(BankSettings)) for recogniser in recognisers]
+        together = isinstance(system, VsmSystem) and system.svm_per == "system"
+        groups = [banks] if together else [[bank] for bank in banks]
         return [PlannedBranch(group, system.classifier, system.memorises) for group in groups]
 
     def classifier(self, branch: PlannedBranch) -> BranchParts:
-        counts = tuple(self.counts(extractor, self.experiment.train, "train") for extractor in branch.extractors)
-        job = TrainClassifier(settings=branch.classifier, counts=counts, folds=self.folds(), memorises=branch.memorises)
+        genders = FindGenders(segments=self.training_segments())
+        job = TrainClassifier(
+            settings=branch.classifier,
+            counts=tuple(self.counts(extractor, self.experiment.train, "train") for extractor in branch.extractors),
+            folds=self.folds(),
+            memorises=branch.memorises,
+            genders=self.shared(genders, self.training_label) if branch.by_gender else None,
+        )
         label = "+".join(extractor.label for extractor in branch.extractors)[:100]
         return BranchParts(
             sources=tuple(self.source(extractor.frames) for extractor in branch.extractors),
@@ -184,16 +104,46 @@ class ExperimentPlan:
             classifier=self.shared(job, f"{label}-{self.training_label}"),
         )
 
-    def model(self, name: str) -> Path:
-        branches = tuple(map(self.classifier, self.branches(name)))
-        return self.own(
-            FitBackend(settings=self.config.systems[name].backend, branches=branches, folds=self.folds()), system=name
+    def backend(self, name: str) -> BackendTree:
+        system = self.config.systems[name]
+        members = self.config.members(name) if isinstance(system, Fusion) and system.fuses == "backends" else []
+        return BackendTree(
+            settings=system.backend, classifiers=len(self.branches(name)), members=tuple(map(self.backend, members))
         )
 
-    def scores(self, name: str, corpus: str, model: Path) -> Path:
-        segments, branches = self.segments(corpus, "test"), [branch.extractors for branch in self.branches(name)]
-        transcribed = (self.segments(e.corpus, "transcribed") for branch in branches for e in branch if e.corpus)
-        check = CheckOverlap(trained_on=(*self.training_segments(), *transcribed), test=segments)
-        counts = tuple(tuple(self.counts(extractor, [corpus], "test") for extractor in branch) for branch in branches)
+    def model(self, name: str, branches: Sequence[PlannedBranch]) -> Path:
+        parts = tuple(map(self.classifier, branches))
+        return self.own(FitBackend(backend=self.backend(name), branches=parts, folds=self.folds()), system=name)
+
+    def scores(self, name: str, branches: Sequence[PlannedBranch], model: Path, corpus: str) -> Path:
+        segments = self.segments(corpus, "test")
+        trained_on = sorted(own for own, job in self.behind([model]).items() if isinstance(job, MakeSegments))
+        check = CheckOverlap(trained_on=tuple(map(Path, trained_on)), test=segments)
+        counts = tuple(tuple(self.counts(own, [corpus], "test") for own in branch.extractors) for branch in branches)
         job = Score(model=model, segments=segments, counts=counts, overlap_checked=self.shared(check, corpus))
         return self.own(job, system=name, corpus=corpus)
+
+    def behind(self, outputs: Sequence[Path]) -> dict[str, Job]:
+        """The jobs that make these, and all that those need."""
+        needed = closure(map(str, outputs), lambda output: self.jobs[output].inputs() if output in self.jobs else ())
+        return {output: self.jobs[output] for output in needed if output in self.jobs}
+
+    def configuration(self) -> str:
+        """All of the configuration that this experiment uses, with a system for each step of a sweep."""
+        config, experiment = self.config, self.experiment
+        systems = closure(config.variants(experiment.systems), config.members)
+        named = [*experiment.recognisers, *(own for (_, name, _), own in config.bottlenecks() if name in systems)]
+        named += (
+            own for name in systems if isinstance(s := config.systems[name], OnRecognisers) for own in s.recognisers
+        )
+        recognisers = closure(named, config.made_of)
+        corpora = [
+            *experiment.train,
+            *experiment.test_corpora,
+            *(c for name in recognisers for c in self.heard_by(name)[0]),
+        ]
+        used = {"corpora": corpora, "recognisers": recognisers, "systems": systems, "experiments": [self.name]}
+        values = config.model_dump(
+            mode="json", exclude_unset=True, include={"folders": True} | {k: set(v) for k, v in used.items()}
+        )
+        return yaml.safe_dump(values, allow_unicode=True, sort_keys=False, default_flow_style=None, width=120)

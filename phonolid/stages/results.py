@@ -7,25 +7,35 @@ import numpy as np
 
 from phonolid import storage
 from phonolid.evaluation.decisions import Level, default_level
-from phonolid.evaluation.results import Result, Task, evaluate
+from phonolid.evaluation.results import Result
+from phonolid.evaluation.trials import Task, Trials
+from phonolid.records import Record
 from phonolid.stages.job import Job
 from phonolid.stages.scores import Scores
 
 
-class Summarise(Job):
+class ScoredTests(Record):
     # By system, test and corpus.
     scores: dict[str, dict[str, tuple[Path, ...]]]
     targets: tuple[str, ...]
     level: Level | None
 
-    def run(self, out: Path, threads: int) -> None:
-        storage.write_table(out, ["system", "test", *Result.model_fields], self._rows())
+    def trials(self, system: str) -> Iterator[tuple[str, Trials]]:
+        """Of each test, duration and condition."""
+        for test, folders in self.scores[system].items():
+            parts: list[Scores] = [storage.load(Scores, folder, "scores") for folder in folders]
+            task = Task(parts[0].classes, self.level or default_level(parts[0].classes), self.targets)
+            rows = [row for part in parts for row in part.rows]
+            yield from ((test, own) for own in task.trials(rows, np.vstack([part.log_likelihoods for part in parts])))
 
-    def _rows(self) -> Iterator[list[str | float]]:
-        for system, tests in self.scores.items():
-            for test, folders in tests.items():
-                parts: list[Scores] = [storage.load(Scores, folder, "scores") for folder in folders]
-                task = Task(parts[0].classes, self.level or default_level(parts[0].classes), self.targets)
-                rows = [row for part in parts for row in part.rows]
-                for result in evaluate(task, rows, np.vstack([part.log_likelihoods for part in parts])):
-                    yield [system, test, *result.model_dump().values()]
+
+class Summarise(Job):
+    scored: ScoredTests
+
+    def run(self, out: Path, threads: int) -> None:
+        rows = (
+            [system, test, *Result.of(trials).model_dump().values()]
+            for system in self.scored.scores
+            for test, trials in self.scored.trials(system)
+        )
+        storage.write_table(out, ["system", "test", *Result.model_fields], rows)

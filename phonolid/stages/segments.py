@@ -26,6 +26,7 @@ class MakeSegments(Job):
     channel: int | None
     use: Use
     cutting: Cutting | None
+    test_cuts: tuple[float, ...]
 
     def _rows(self) -> list[Row]:
         rows = [row for row in read_data(Path(self.data), self.channel) if row.split in (None, *_SPLITS[self.use])]
@@ -42,7 +43,7 @@ class MakeSegments(Job):
 
     def run(self, out: Path, threads: int) -> None:
         rows = self._rows()
-        segments = make_segments(rows, self.cutting, threads)
+        segments = make_segments(rows, self.cutting, threads, self.test_cuts)
         if not segments:
             raise PhonolidError(f"{self.data}: no recording holds speech")
         if self.cutting and (mute := {row.language for row in rows} - {s.language for s in segments}):

@@ -1,22 +1,37 @@
-"""Fits a background model to a sample of the training speech."""
+"""Fits a background model to a sample of the training speech: of frames, of durations, or for i-vectors."""
 
 from itertools import compress
 from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field
 
 from phonolid import storage
 from phonolid.corpus.segments import read_segments, training_sample
 from phonolid.stages.features import read_features
 from phonolid.stages.job import Job
+from phonolid.stages.recogniser import RecogniserFile
+from phonolid.vectors.durations import DurationSettings
+from phonolid.vectors.ivector import IvectorSettings
 from phonolid.vectors.supervector import UbmSettings
+
+BackgroundSettings = Annotated[UbmSettings | DurationSettings | IvectorSettings, Field(discriminator="kind")]
 
 _MINUTES = 90
 
 
 class FitUbm(Job):
-    settings: UbmSettings
+    settings: BackgroundSettings
+    recogniser: RecogniserFile | None
     segments: tuple[Path, ...]
     features: tuple[Path, ...]
 
     def run(self, out: Path, threads: int) -> None:
-        sample = training_sample(read_segments(*self.segments), _MINUTES, seed=0)
-        storage.save(self.settings.fit(compress(read_features(*self.features), sample)), out, "extractor")
+        minutes = self.settings.minutes if isinstance(self.settings, IvectorSettings) else _MINUTES
+        chosen = training_sample(read_segments(*self.segments), minutes, seed=0)
+        sample = compress(read_features(*self.features), chosen)
+        if isinstance(self.settings, DurationSettings):
+            assert self.recogniser
+            storage.save(self.settings.fit(self.recogniser.load(), sample), out, "extractor")
+        else:
+            storage.save(self.settings.fit(sample), out, "extractor")

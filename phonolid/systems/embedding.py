@@ -5,7 +5,8 @@ from typing import ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
-from phonolid.records import Array, Floats, Ints, Record
+from phonolid.records import Array, Floats, Record
+from phonolid.systems.examples import Examples
 from phonolid.vectors.pooling import mean_frames
 from phonolid.vectors.statistics import Statistics
 from phonolid.vectors.weighting import unit_rows
@@ -17,11 +18,11 @@ class EmbeddingSettings(Record):
 
     learns_from_cuts: ClassVar[bool] = True
 
-    def fit(self, statistics: Statistics, labels: Ints) -> "Embedding":
+    def fit(self, examples: Examples) -> "Embedding":
         """Whiten what varies within a language, which is speakers, channels and words, as in LDA."""
         from scipy.linalg import cholesky, lapack
 
-        vectors = mean_frames(statistics)
+        vectors, labels = mean_frames(examples.statistics), examples.labels
         means = np.array([vectors[labels == label].mean(axis=0) for label in range(labels.max() + 1)])
         vectors -= means[labels]
         covariance = vectors.T @ vectors / len(vectors)
@@ -40,6 +41,8 @@ class Embedding(Record):
     centre: Array
     whitener: Array
     directions: Array
+
+    sets: ClassVar[int] = 1
 
     def apply(self, statistics: Statistics) -> Floats:
         whitened = (mean_frames(statistics) - self.centre).astype(np.float32) @ self.whitener

@@ -7,10 +7,12 @@ from pydantic import Field
 
 from phonolid import storage
 from phonolid.tokenizers.bank import Bank
+from phonolid.vectors.durations import Durations
+from phonolid.vectors.ivector import Ivectors
 from phonolid.vectors.pooling import Pooling
 from phonolid.vectors.supervector import Ubm
 
-Extractor = Annotated[Bank | Pooling | Ubm, Field(discriminator="kind")]
+Extractor = Annotated[Bank | Pooling | Ubm | Durations | Ivectors, Field(discriminator="kind")]
 
 
 def read_extractor(folder: Path | None) -> Extractor:

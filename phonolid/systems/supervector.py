@@ -5,7 +5,8 @@ from typing import ClassVar, Literal
 import numpy as np
 from pydantic import Field, PositiveFloat
 
-from phonolid.records import Array, Floats, Ints, Record
+from phonolid.records import Array, Floats, Record
+from phonolid.systems.examples import Examples
 from phonolid.vectors.statistics import Statistics
 from phonolid.vectors.weighting import unit_rows
 
@@ -19,11 +20,11 @@ class SupervectorSettings(Record):
 
     learns_from_cuts: ClassVar[bool] = False
 
-    def fit(self, statistics: Statistics, labels: Ints) -> "Supervector":
+    def fit(self, examples: Examples) -> "Supervector":
         """Supervectors are dense, and there least squares is many times faster than an SVM."""
         from sklearn.linear_model import Ridge
 
-        vectors = _supervectors(statistics)
+        vectors, labels = _supervectors(examples.statistics), examples.labels
         centre = vectors.mean(axis=0)
         targets = np.eye(labels.max() + 1, dtype=np.float32)[labels]
         fitted = Ridge(self.ridge, copy_X=False).fit(unit_rows(vectors - centre), targets)
@@ -35,6 +36,8 @@ class Supervector(Record):
     centre: Array
     weights: Array
     biases: Array
+
+    sets: ClassVar[int] = 1
 
     def apply(self, statistics: Statistics) -> Floats:
         return (unit_rows(_supervectors(statistics) - self.centre) @ self.weights + self.biases)[:, None, :]

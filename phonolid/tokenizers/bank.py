@@ -1,7 +1,7 @@
 """A bank: all the tokenizers of one recogniser, which share one scoring of the acoustics."""
 
+import collections
 import math
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import Annotated, Literal
@@ -12,18 +12,22 @@ from scipy.sparse import csr_matrix
 
 from phonolid.audio.layout import Layout
 from phonolid.counting import Counter, Exact
-from phonolid.counting.search import Search
+from phonolid.counting.search import FULL_ORDER, Search
 from phonolid.errors import PhonolidError
 from phonolid.grammars.grammar import Grammar
-from phonolid.recognisers.gmm import GmmRecogniser
-from phonolid.records import Floats, Record, default_kind
+from phonolid.recognisers.recogniser import Recogniser
+from phonolid.records import Floats, Ints, Record, default_kind
+from phonolid.tokenizers.evidence import Evidence
 from phonolid.tokenizers.talm import Talm
 from phonolid.tokenizers.topt import Topt
 from phonolid.tokenizers.untrained import Null, RandomSubsets
+from phonolid.vectors.selection import Ranking, RankingByDefault
 from phonolid.vectors.statistics import Statistics
 
 WINDOW_SECONDS = 60
 MOST_NGRAMS = 50_000_000
+MOST_PAIRED_PHONES = 100
+_TOP_PHONES = 50
 
 GrammarRecipe = Annotated[Null | Topt | RandomSubsets | Talm, Field(discriminator="kind"), default_kind("null")]
 
@@ -31,25 +35,53 @@ GrammarRecipe = Annotated[Null | Topt | RandomSubsets | Talm, Field(discriminato
 class BankSettings(Record):
     grammars: GrammarRecipe = Field(default=Null(), description="The recipe for each recogniser's grammars.")
     counts: Counter = Field(default=Exact(), description="The counter.")
-    count_order: int = Field(default=2, ge=1, le=3, description="N-grams up to this order are counted.")
+    count_order: int = Field(default=2, ge=1, le=4, description="N-grams up to this order are counted.")
+    grown_from: RankingByDefault = Field(default=Ranking(), description="Picks the trigrams that 4-grams extend.")
     prune: NonNegativeFloat = Field(default=0.01, description="Smaller counts in a segment are dropped.")
 
     def earlier(self) -> "BankSettings | None":
         """The bank whose training counts this one's grammars are derived from."""
+        if self.count_order > FULL_ORDER:
+            return self.model_copy(update={"count_order": FULL_ORDER, "grown_from": Ranking()})
         if isinstance(self.grammars, Null | RandomSubsets):
             return None
-        return BankSettings(grammars=self.grammars.earlier(), counts=self.grammars.derived_from)
+        order = max(2, self._grammar_order)
+        return BankSettings(grammars=self.grammars.earlier(), counts=self.grammars.derived_from, count_order=order)
+
+    def derive(self, recogniser: Recogniser, evidence: Evidence | None) -> "Bank":
+        """`evidence` has the counts of the earlier bank."""
+        if evidence and self.count_order > FULL_ORDER:
+            grammars = evidence.with_four_grams(self.grown_from)
+        elif isinstance(self.grammars, Null | RandomSubsets):
+            grammars = self.grammars.make(len(recogniser.phones))
+        else:
+            assert evidence
+            grammars = self.grammars.fit(evidence)
+        return Bank(settings=self, recogniser=recogniser, grammars=tuple(grammars))
 
     @property
     def memorises(self) -> bool:
-        """Whether the grammars have weights enough to remember single training segments."""
-        return isinstance(self.grammars, Talm) and self.grammars.grammar_order > 1
+        """Whether the grammars have weights or lists enough to remember single training segments."""
+        return self._grammar_order > 1 or self.count_order > FULL_ORDER
+
+    def require_room(self, recogniser: Recogniser) -> None:
+        """Trigram grammars and 4-grams keep every pair of phones in memory, for every frame of a window."""
+        phones = getattr(self.grammars, "size", None) or len(recogniser.phones)
+        if (self._grammar_order > 2 or self.count_order > FULL_ORDER) and phones > MOST_PAIRED_PHONES:
+            raise PhonolidError(
+                f"Trigram grammars and 4-grams allow {MOST_PAIRED_PHONES} phones in a tokenizer, but those of "
+                f"{recogniser.name} have {phones}. Give the grammars a `size`."
+            )
+
+    @property
+    def _grammar_order(self) -> int:
+        return self.grammars.grammar_order if isinstance(self.grammars, Talm) else 1
 
 
 class Bank(Record):
     kind: Literal["bank"] = "bank"
     settings: BankSettings
-    recogniser: GmmRecogniser
+    recogniser: Recogniser
     grammars: tuple[Grammar, ...]
 
     @property
@@ -70,12 +102,26 @@ class Bank(Record):
     def width(self) -> int:
         return len(self._prepared[1].no_counts())
 
+    def orders(self) -> Ints:
+        """The order of each column of counts."""
+        widths = [self._prepared[1].widths(grammar) for grammar in self.grammars]
+        return np.concatenate([np.repeat(np.arange(1, len(own) + 1, dtype=np.int8), own) for own in widths])
+
+    def phone_origins(self) -> dict[str, collections.Counter[str]]:
+        """For a lumped recogniser: which members each grammar's most favoured phones come from."""
+        if not self.recogniser.origins or isinstance(self.settings.grammars, Null):
+            return {}
+        origins = np.array(self.recogniser.origins)
+        favoured = {g.name: np.take(g.phones, np.argsort(-g.log_weights[0])[:_TOP_PHONES]) for g in self.grammars}
+        return {name: collections.Counter(origins[phones].tolist()) for name, phones in favoured.items()}
+
     def describe(self, column: int) -> tuple[str, tuple[str, ...]]:
         """The tokenizer and the phones behind a column of counts."""
         for grammar in self.grammars:
             for order, width in enumerate(self._prepared[1].widths(grammar), start=1):
                 if column < width:
-                    positions = np.unravel_index(column, (len(grammar.phones),) * order)
+                    code = column if order <= FULL_ORDER or grammar.listed is None else grammar.listed[column]
+                    positions = np.unravel_index(code, (len(grammar.phones),) * order)
                     name = self.recogniser.name + ("" if len(self.grammars) == 1 else f"/{grammar.name}")
                     return name, tuple(self.recogniser.phones[grammar.phones[i]] for i in positions)
                 column -= width
@@ -85,7 +131,7 @@ class Bank(Record):
         """Count each segment's n-grams, a window at a time."""
         score, search = self._prepared
         seconds: list[float] = []
-        closes_segment: deque[bool] = deque()
+        closes_segment: collections.deque[bool] = collections.deque()
 
         def windows() -> Iterator[Floats]:
             for frames in features:

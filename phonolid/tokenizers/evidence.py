@@ -6,8 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import xlogy
 
+from phonolid.counting.four_grams import grown
 from phonolid.grammars.grammar import Grammar
 from phonolid.records import Floats, Ints
+from phonolid.vectors.selection import Ranking
 from phonolid.vectors.statistics import Statistics
 from phonolid.vectors.svm import Svm
 from phonolid.vectors.weighting import Weighting, relative_frequencies
@@ -23,11 +25,22 @@ class Evidence:
     labels: Ints
     classes: Sequence[str]
 
-    def separation_margins(self, order: int) -> Floats:
+    def separation_margins(self, order: int, tokenizer: int = 0, names: Sequence[str] = ()) -> Floats:
         """`[class, n-gram]`: the size of its weight in that class's SVM on n-grams up to `order`."""
-        statistics, weighting = self.statistics.tokenizer(0, order), Weighting()
-        weights, _ = _RANKING_SVM.fit(weighting.apply(statistics, weighting.fit(statistics)), self.labels)
+        statistics, weighting = self.statistics.tokenizer(tokenizer, order), Weighting()
+        sides = (self.labels == self.classes.index(name) for name in names or self.classes)
+        weights, _ = _RANKING_SVM.fit_sides(weighting.apply(statistics, weighting.fit(statistics)), sides)
         return np.abs(weights.T[:, -statistics.widths[0][-1] :]).astype(np.float64)
+
+    def with_four_grams(self, ranking: Ranking) -> list[Grammar]:
+        """The same grammars, listing the 4-grams that grow from the trigrams which `ranking` keeps."""
+        weighting, widths = Weighting(), np.array(self.statistics.widths)
+        scales, ends = weighting.fit(self.statistics), widths.sum(axis=1).cumsum()
+        orders = np.repeat(np.tile([1, 2, 3], len(widths)), widths.ravel())
+        trigrams, vectors = np.flatnonzero((orders == 3) & (scales > 0)), weighting.apply(self.statistics, scales)
+        kept = ranking.choose(self.statistics, vectors, self.labels, Svm(), trigrams)
+        by_grammar = zip(self.grammars, np.split(kept, kept.searchsorted(ends[:-1])), ends - widths[:, 2], strict=True)
+        return [g.model_copy(update={"listed": grown(own - first, len(g.phones))}) for g, own, first in by_grammar]
 
     def mutual_information(self) -> Floats:
         """`[class, phone]`, by equation 4.3.

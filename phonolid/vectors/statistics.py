@@ -55,6 +55,11 @@ class Statistics(Record):
         sums = csr_matrix((np.ones(len(owners), np.float32), (owners, np.arange(len(owners)))))
         return self.of((sums @ self.counts).sorted_indices(), self.widths, sums @ self.seconds)
 
+    def of_class(self, labels: Ints, rows: Mask) -> Floats:
+        """`[class, column]`: the sums of these rows. A class that has none of them gets zeros."""
+        members = (labels == np.arange(labels.max() + 1)[:, None]) & rows
+        return (csr_matrix(members, dtype=np.float32) @ self.counts).toarray()
+
     def tokenizer(self, number: int, orders: int | None = None) -> Self:
         """One tokenizer's counts, up to an order."""
         first, widths = sum(map(sum, self.widths[:number])), self.widths[number][:orders]

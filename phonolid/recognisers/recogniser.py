@@ -1,7 +1,8 @@
-"""Monophone GMM-HMM recognisers: scoring their states without Kaldi."""
+"""A recogniser: the HMMs of its phones, and the scoring of their states without Kaldi."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Literal
+from functools import cached_property
+from typing import Literal, Self
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from phonolid.counting.best import align
 from phonolid.counting.search import Search, state_columns
 from phonolid.errors import PhonolidError
 from phonolid.grammars.grammar import Grammar
-from phonolid.kaldi.monophones import Mixture
+from phonolid.kaldi.monophones import STATES, Mixture
 from phonolid.kernels import kernel
 from phonolid.recognisers.projection import Projection
 from phonolid.records import Array, Floats, Ints, Record
@@ -22,8 +23,11 @@ _BLOCK_FRAMES = 8 * TILE_ROWS
 _DECODING_SCALE = 0.3
 
 
-class GmmRecogniser(Record):
-    """`gaussians[state, component]` holds the weights of a frame, of its square, and a constant."""
+class Recogniser(Record):
+    """`gaussians[state, component]` holds the weights of a frame, of its square, and a constant.
+
+    One that was lumped from several has the `origins` of its phones, and those before their names.
+    """
 
     kind: Literal["gmm"] = "gmm"
     name: str = ""
@@ -32,6 +36,34 @@ class GmmRecogniser(Record):
     stay: Array
     gaussians: Array
     acoustic_scale: float = 0.12
+    origins: tuple[str, ...] = ()
+
+    @classmethod
+    def linear(cls, phones: Sequence[str], stay: Floats, weights: Floats, biases: Floats, scale: float) -> Self:
+        """A network's output layer is a mixture of one, with no weight on the squares."""
+        terms = np.column_stack([weights.T, np.zeros_like(weights.T), biases]).astype(np.float32)
+        return cls(phones=tuple(phones), stay=stay, gaussians=terms[:, None], acoustic_scale=scale)
+
+    @classmethod
+    def lumped(cls, members: Sequence[Self]) -> Self:
+        return cls(
+            phones=tuple(f"{member.name}:{phone}" for member in members for phone in member.phones),
+            origins=tuple(member.name for member in members for _ in member.phones),
+            stay=np.vstack([member.stay for member in members]),
+            gaussians=_filled([state for member in members for state in member.gaussians]),
+            acoustic_scale=members[0].acoustic_scale,
+        )
+
+    def member(self, origin: str) -> Self:
+        """One of those that it was lumped from."""
+        own = np.flatnonzero(np.array(self.origins) == origin)
+        return type(self)(
+            name=f"{self.name}-{origin}",
+            phones=tuple(self.phones[phone].removeprefix(f"{origin}:") for phone in own),
+            stay=self.stay[own],
+            gaussians=self.gaussians[STATES * own[0] : STATES * (own[-1] + 1)],
+            acoustic_scale=self.acoustic_scale,
+        )
 
     def scorer(self, phones: Sequence[int]) -> Callable[[Floats], Floats]:
         """A function from frames to the log-likelihoods of the states of just these phones."""
@@ -52,19 +84,28 @@ class GmmRecogniser(Record):
 
         return score
 
-    def decode(self, features: Iterable[Floats]) -> list[Ints]:
+    def align(self, frames: Floats) -> Ints:
         """The state at each frame, on the best path through the null grammar."""
+        score, search = self._free_loop
+        return align(score(frames), search, search.grammars[0])
+
+    def decode(self, features: Iterable[Floats]) -> list[Ints]:
+        return list(map(self.align, features))
+
+    @cached_property
+    def _free_loop(self) -> tuple[Callable[[Floats], Floats], Search]:
         grammar = Grammar.loop("null", range(len(self.phones)))
-        search, score = Search(self.stay, [grammar], _DECODING_SCALE, order=1), self.scorer(grammar.phones)
-        return [align(score(frames), search, grammar) for frames in features]
+        return self.scorer(grammar.phones), Search(self.stay, [grammar], _DECODING_SCALE, order=1)
 
 
 def stack_mixtures(mixtures: Sequence[Mixture]) -> Floats:
-    components = max(len(mixture.constants) for mixture in mixtures)
-    gaussians = np.zeros((len(mixtures), components, 2 * mixtures[0].precisions.shape[1] + 1), np.float32)
+    return _filled([np.column_stack([m.means_by_precisions, -0.5 * m.precisions, m.constants]) for m in mixtures])
+
+
+def _filled(states: Sequence[Floats]) -> Floats:
+    gaussians = np.zeros((len(states), max(map(len, states)), states[0].shape[1]), np.float32)
     gaussians[:, :, -1] = _ABSENT
-    for state, mixture in zip(gaussians, mixtures, strict=True):
-        terms = np.column_stack([mixture.means_by_precisions, -0.5 * mixture.precisions, mixture.constants])
+    for state, terms in zip(gaussians, states, strict=True):
         state[: len(terms)] = terms
     return gaussians
 

@@ -1,0 +1,131 @@
+"""What the report shows. The template escapes all text."""
+
+import platform
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, Self
+
+import jinja2
+import numpy as np
+from markupsafe import Markup
+
+from phonolid.answers.explanation import most_telling
+from phonolid.evaluation.results import by_language
+from phonolid.evaluation.trials import Trials
+from phonolid.kaldi import install
+from phonolid.model import Model
+from phonolid.report import plots
+from phonolid.storage import read_text
+from phonolid.sweeps import Sweep
+from phonolid.tokenizers.bank import Bank
+
+Rows = Sequence[Mapping[str, str]]
+
+_LIBRARIES = ("phonolid", "snakemake", "numpy", "scipy", "numba", "scikit-learn", "liblinear-official", "onnxruntime")
+
+
+@dataclass(frozen=True)
+class SystemSection:
+    """`closed[test][duration]`. The steps of a sweep get no details: their curve stands for them."""
+
+    name: str
+    held_out_accuracy: float
+    closed: dict[str, dict[str, Trials]]
+    details: dict[str, Any] | None
+
+    @classmethod
+    def of(cls, name: str, model: Model, trials: Sequence[tuple[str, Trials]], detailed: bool) -> Self:
+        closed: dict[str, dict[str, Trials]] = defaultdict(dict)
+        for test, own in trials:
+            if own.condition == "closed":
+                closed[test][own.duration] = own
+        return cls(name, model.held_out_accuracy, dict(closed), _details(model, closed) if detailed else None)
+
+
+def _details(model: Model, closed: Mapping[str, Mapping[str, Trials]]) -> dict[str, Any]:
+    banks = (own for branch in model.branches for own in branch.extractors if isinstance(own, Bank))
+    return {
+        "tests": {test: _of_test(test, by_duration) for test, by_duration in closed.items()},
+        "telling": most_telling(model),
+        "origins": {bank.recogniser.name: origins for bank in banks if (origins := bank.phone_origins())},
+    }
+
+
+def _of_test(test: str, by_duration: Mapping[str, Trials]) -> dict[str, Any]:
+    whole, named = by_duration["all"], {_duration_name(duration): own for duration, own in by_duration.items()}
+    languages: dict[str, dict[str, Any]] = defaultdict(dict)
+    for duration, trials in named.items():
+        for result in by_language(trials):
+            languages[result.language][duration] = result
+    labels = sorted(set(whole.labels.tolist()))
+    return {
+        "plots": [plots.det(test, named), plots.calibration(test, named)],
+        "durations": list(named),
+        "languages": languages,
+        "targets": whole.targets,
+        "confusions": {
+            label: np.bincount(whole.choices[whole.labels == label], minlength=len(whole.targets)).tolist()
+            for label in labels
+        },
+    }
+
+
+def _duration_name(duration: str) -> str:
+    return "whole" if duration == "all" else f"{duration} s"
+
+
+def _best_curves(systems: Sequence[SystemSection], results: Rows) -> Iterator[Markup]:
+    """For each test and duration. Systems keep their order, and so their colours."""
+    detailed = {system.name: system for system in systems if system.details} or {s.name: s for s in systems}
+    for test, by_duration in systems[0].closed.items():
+        rows = (row for row in results if (row["test"], row["duration"], row["condition"]) == (test, "all", "closed"))
+        ranked = [row["system"] for row in sorted(rows, key=lambda row: float(row["eer"])) if row["system"] in detailed]
+        for duration in by_duration:
+            curves = {name: detailed[name].closed[test][duration] for name in ranked[: plots.MOST_LINES]}
+            yield plots.det(f"{test}, {_duration_name(duration)}", curves)
+
+
+def _sweep_curves(name: str, sweep: Sweep, results: Rows) -> Iterator[Markup]:
+    """The setting with the most values runs across. The others make the lines, or else the durations do."""
+    across = int(np.argmax([len(set(values)) for values in zip(*sweep.variants.values(), strict=True)]))
+    figures: dict[str, dict[str, list[plots.Point]]] = defaultdict(lambda: defaultdict(list))
+    for row in results:
+        if (values := sweep.variants.get(row["system"])) and row["condition"] == "closed":
+            duration, others = _duration_name(row["duration"]), list(zip(sweep.settings, values, strict=True))
+            del others[across]
+            title = ", ".join([name, row["test"], *([duration] if others else [])])
+            line = ", ".join(map(" ".join, others)) or duration
+            figures[title][line].append(
+                plots.Point(values[across], *(float(row[k]) for k in ("eer", "eer_low", "eer_high")))
+            )
+    return (plots.sweep(title, sweep.settings[across], lines) for title, lines in figures.items())
+
+
+def render(
+    template: Path,
+    experiment: str,
+    systems: Sequence[SystemSection],
+    results: Rows,
+    comparisons: Rows,
+    sweeps: Mapping[str, Sweep],
+    configuration: str,
+) -> str:
+    tables: dict[str, list[Mapping[str, str]]] = defaultdict(list)
+    for row in results:
+        tables[f"{row['test']}, {_duration_name(row['duration'])}, {row['condition']} set"].append(row)
+    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
+    return environment.from_string(read_text(template)).render(
+        experiment=experiment,
+        systems={system.name: system for system in systems},
+        tables=tables,
+        comparisons=comparisons,
+        best_curves=list(_best_curves(systems, results)),
+        most_lines=plots.MOST_LINES,
+        sweeps=[figure for name, sweep in sweeps.items() for figure in _sweep_curves(name, sweep, results)],
+        configuration=configuration,
+        versions={name: version(name) for name in _LIBRARIES}
+        | {"Python": platform.python_version(), "Kaldi": install.version()},
+    )

@@ -1,0 +1,110 @@
+"""The report's figures, as SVG."""
+
+import io
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import numpy as np
+from cycler import cycler
+from markupsafe import Markup
+from matplotlib import rc_context
+from matplotlib.figure import Figure
+from scipy.special import ndtri
+
+from phonolid.evaluation import metrics
+from phonolid.evaluation.decisions import probabilities
+from phonolid.evaluation.trials import Trials
+
+# Okabe and Ito's colours, with dashes that survive printing in grey.
+_LINES = cycler(
+    color=["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999"],
+    linestyle=["-", "--", "-.", ":"] * 2,
+)
+MOST_LINES = len(_LINES)
+_STYLE: Any = {
+    "svg.fonttype": "none",
+    "svg.hashsalt": "phonolid",
+    "text.parse_math": False,
+    "font.size": 9,
+    "axes.prop_cycle": _LINES,
+    "axes.grid": True,
+    "grid.color": "#e5e5e5",
+    "legend.fontsize": 8,
+}
+_DET_TICKS = (0.1, 0.5, 1, 2, 5, 10, 20, 40, 60)
+_DET_POINTS = 400
+_CONFIDENCE_BINS, _LEAST_IN_A_BIN = 8, 25
+
+
+class Point(NamedTuple):
+    label: str
+    eer: float
+    low: float
+    high: float
+
+
+@contextmanager
+def _axes(title: str, across: str, up: str) -> Iterator[Any]:
+    with rc_context(_STYLE), warnings.catch_warnings():
+        # The browser draws the text, with its own fonts.
+        warnings.filterwarnings("ignore", "Glyph")
+        figure = Figure((4.1, 3.9))
+        figure.subplots_adjust(0.14, 0.13, 0.97, 0.92)
+        yield figure.add_subplot(title=title, xlabel=across, ylabel=up)
+
+
+def _svg(axes: Any) -> Markup:
+    text = io.StringIO()
+    axes.figure.savefig(text, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
+    return Markup(text.getvalue()[text.getvalue().index("<svg") :])
+
+
+def det(title: str, curves: Mapping[str, Trials]) -> Markup:
+    with _axes(title, "False alarms (%)", "Misses (%)") as axes:
+        for name, trials in curves.items():
+            rates = metrics.error_rates(trials.ratios, trials.truth)
+            misses, false_alarms = ndtri(np.clip(rates, 1e-5, 1 - 1e-5))
+            # Points evenly along the curve, however many trials there are.
+            along = misses - false_alarms
+            kept = np.unique(np.searchsorted(along, np.linspace(along[0], along[-1], _DET_POINTS))).clip(
+                0, len(along) - 1
+            )
+            axes.plot(false_alarms[kept], misses[kept], label=name, linewidth=1.3)
+        ticks = ndtri(np.array(_DET_TICKS) / 100)
+        axes.plot(ticks, ticks, "-", color="#bbbbbb", linewidth=0.6)
+        labels = [f"{tick:g}" for tick in _DET_TICKS]
+        axes.set(
+            xticks=ticks, yticks=ticks, xticklabels=labels, yticklabels=labels, xlim=ticks[[0, -1]], ylim=ticks[[0, -1]]
+        )
+        axes.legend()
+        return _svg(axes)
+
+
+def calibration(title: str, curves: Mapping[str, Trials]) -> Markup:
+    """How often the likeliest target is right, among segments of about the same confidence."""
+    with _axes(title, "Top probability (%)", "Right (%)") as axes:
+        for name, trials in curves.items():
+            confidence, right = probabilities(trials.log_likelihoods).max(axis=1), trials.choices == trials.truth
+            bins = np.array_split(np.argsort(confidence), np.clip(len(right) // _LEAST_IN_A_BIN, 1, _CONFIDENCE_BINS))
+            axes.plot(
+                *([100 * own[rows].mean() for rows in bins] for own in (confidence, right)), marker=".", label=name
+            )
+        axes.plot([0, 100], [0, 100], "-", color="#bbbbbb", linewidth=0.6)
+        axes.legend()
+        return _svg(axes)
+
+
+def sweep(title: str, setting: str, lines: Mapping[str, Sequence[Point]]) -> Markup:
+    """Values stand evenly apart, in the order of the configuration."""
+    with _axes(title, setting, "EER (%), with 95 % interval") as axes:
+        for number, (name, points) in enumerate(lines.items()):
+            labels, eers, lows, highs = map(np.array, zip(*points, strict=True))
+            places = np.arange(len(points)) + 0.05 * (number - (len(lines) - 1) / 2)
+            spans = np.maximum([eers - lows, highs - eers], 0)
+            axes.errorbar(places, eers, spans, marker="o", markersize=4, elinewidth=0.6, label=name)
+            axes.set_xticks(range(len(points)), labels, rotation=15 * (sum(map(len, labels)) > 40))
+        if len(lines) > 1:
+            axes.legend()
+        return _svg(axes)

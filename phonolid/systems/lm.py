@@ -1,0 +1,101 @@
+"""PR-LM and PPR-LM: an interpolated n-gram model of each class, for each tokenizer."""
+
+from collections.abc import Sequence
+from typing import Annotated, ClassVar, Literal
+
+import numpy as np
+from pydantic import Field, NonNegativeFloat, field_validator
+
+from phonolid.corpus.folds import assign_folds
+from phonolid.records import Array, Floats, Ints, Mask, Record
+from phonolid.systems.examples import Examples
+from phonolid.vectors.statistics import Statistics
+
+MOST_ORDER = 3
+
+_HELD_OUT_PARTS = 5
+_EM_ITERATIONS = 30
+# Held-out speech may happen to have no unseen n-gram, and test speech will.
+_LEAST_UNIFORM_WEIGHT = 1e-4
+
+
+class LmSettings(Record):
+    kind: Literal["lm"] = "lm"
+    weights: Annotated[tuple[NonNegativeFloat, ...], Field(max_length=MOST_ORDER + 1)] = Field(
+        default=(), description="Of the uniform model, the unigrams and so on. Default: those of least perplexity."
+    )
+    normalise: bool = Field(default=True, description="Subtract the mean score of the competing classes.")
+
+    learns_from_cuts: ClassVar[bool] = False
+
+    @field_validator("weights")
+    @classmethod
+    def _nothing_is_impossible(cls, weights: tuple[float, ...]) -> tuple[float, ...]:
+        if weights and not weights[0]:
+            raise ValueError("the uniform model needs a weight above 0")
+        return weights
+
+    def fit(self, examples: Examples) -> "Lm":
+        held = assign_folds(examples.labels, examples.groups, _HELD_OUT_PARTS) == 1
+        models = []
+        for number in range(len(examples.statistics.widths)):
+            counts = examples.statistics.tokenizer(number)
+            kept, held_out = (_tables(counts, examples.labels, side) for side in (~held, held))
+            weights = np.array(self.weights) if self.weights else least_perplexity(kept, held_out[-1])
+            models.append(log_probabilities([a + b for a, b in zip(kept, held_out, strict=True)], weights))
+        return Lm(log_probabilities=tuple(models), normalise=self.normalise)
+
+
+class Lm(Record):
+    """`log_probabilities[tokenizer][n-gram, class]`, for the highest order."""
+
+    kind: Literal["lm"] = "lm"
+    log_probabilities: tuple[Array, ...]
+    normalise: bool
+
+    @property
+    def sets(self) -> int:
+        return len(self.log_probabilities)
+
+    def apply(self, statistics: Statistics) -> Floats:
+        """`[segment, tokenizer, class]`: the mean log probability of a phone."""
+        by_tokenizer = []
+        for number, model in enumerate(self.log_probabilities):
+            counts = statistics.tokenizer(number).counts[:, -len(model) :]
+            by_tokenizer.append(counts @ model / np.maximum(np.asarray(counts.sum(axis=1)), 1e-9))
+        scores = np.stack(by_tokenizer, axis=1)
+        competitors = (scores.sum(axis=2, keepdims=True) - scores) / (scores.shape[2] - 1)
+        return scores - competitors if self.normalise else scores
+
+
+def _tables(counts: Statistics, labels: Ints, rows: Mask) -> list[Floats]:
+    """For each order, `[class, history, phone]`."""
+    sums, (widths,) = counts.of_class(labels, rows), counts.widths
+    return [table.reshape(len(sums), -1, widths[0]) for table in np.split(sums, np.cumsum(widths)[:-1], axis=1)]
+
+
+def _estimates(tables: Sequence[Floats]) -> list[Floats]:
+    """The uniform model and that of each order, all at the n-grams of the highest. An unseen history backs off."""
+    classes, histories, size = tables[-1].shape
+    found: list[Floats] = [np.full((classes, 1, size), 1 / size, np.float32)]
+    for table in tables:
+        totals, shorter = table.sum(axis=2, keepdims=True), found[-1]
+        shorter = np.tile(shorter, (1, table.shape[1] // shorter.shape[1], 1))
+        found.append(np.divide(table, totals, out=shorter, where=totals > 0))
+    return [np.tile(own, (1, histories // own.shape[1], 1)) for own in found]
+
+
+def least_perplexity(tables: Sequence[Floats], held_out: Floats) -> Floats:
+    """The weights of equation 3.4, by EM. On the counts of the tables themselves, the highest order would get all."""
+    seen = held_out > 0
+    chances, counts = np.array([own[seen] for own in _estimates(tables)]), held_out[seen]
+    weights = np.full(len(chances), 1 / len(chances), np.float32)
+    for _ in range(_EM_ITERATIONS if seen.any() else 0):
+        weights *= chances @ (counts / (weights @ chances)) / counts.sum()
+        weights[0] = max(weights[0], _LEAST_UNIFORM_WEIGHT)
+    return weights
+
+
+def log_probabilities(tables: Sequence[Floats], weights: Floats) -> Floats:
+    mixed = sum(weight * own for weight, own in zip(weights / weights.sum(), _estimates(tables), strict=True))
+    return np.log(mixed).reshape(len(tables[0]), -1).T.astype(np.float32, "C")
