@@ -22,6 +22,9 @@ class Sweep(Record):
     settings: tuple[str, ...]
     variants: dict[str, tuple[str, ...]]
 
+    def is_numeric(self, setting: int) -> bool:
+        return any(values[setting][:1].isdigit() for values in self.variants.values())
+
 
 def expand_sweeps(layers: Layers) -> dict[str, Sweep]:
     """Put its variants in the place of each swept system."""

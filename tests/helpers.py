@@ -15,7 +15,8 @@ from phonolid import espeak
 from phonolid.audio.effects import add_noise
 from phonolid.audio.sound import Sound
 from phonolid.corpus.manifest import Row
-from phonolid.corpus.segments import Segment
+from phonolid.corpus.segments import Segment, read_segments, sounds
+from phonolid.model import Model
 from phonolid.systems.examples import Examples
 from phonolid.vectors.statistics import Statistics
 
@@ -61,6 +62,22 @@ class Project:
 def read_tsv(path):
     with path.open(encoding="utf-8") as file:
         return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+
+
+def scores_of(project, system, experiment="toy", corpus="toy"):
+    table = read_tsv(project.folder / f"exp/{experiment}/{system}/scores/{corpus}/scores.tsv")
+    return np.array([list(line.values())[3:] for line in table], float)
+
+
+def assert_scores_as_the_recipe_did(project, experiment, system, tmp_path, monkeypatch):
+    moved = shutil.copytree(project.folder / f"exp/{experiment}/{system}/model", tmp_path / "moved")
+    assert "/" not in (moved / "model.json").read_text()
+    monkeypatch.chdir(project.folder)
+    model = Model.load(moved)
+    audio = [*sounds(read_segments(project.one("data/segments/toy-test-*"))[:5]), Sound(np.zeros(0, np.float32), 8000)]
+    *scored, silent = model.score(model.extract(audio)).log_likelihoods
+    np.testing.assert_allclose(scored, scores_of(project, system, experiment)[:5], atol=2e-3)
+    assert not silent.any()
 
 
 def speech(text="The quick brown fox jumps over the lazy dog, and then it runs far away.", voice="en-us", rate=16000):

@@ -1,18 +1,16 @@
 """The real Snakefile on the toy corpus."""
 
 import re
-import shutil
 
 import numpy as np
 import pytest
-from helpers import assert_valid_data_directory, read_tsv, write_audio
+from helpers import assert_scores_as_the_recipe_did, assert_valid_data_directory, read_tsv, scores_of, write_audio
 
 from phonolid import espeak, storage
 from phonolid.audio.recording import Recording
-from phonolid.corpus.segments import read_segments, sounds
+from phonolid.corpus.segments import read_segments
 from phonolid.kaldi.archives import matrix_entry, read_matrices
 from phonolid.kaldi.programs import run
-from phonolid.model import Model
 from phonolid.recognisers.gmm_training import GmmTraining
 from phonolid.recognisers.material import Material
 from phonolid.recognisers.recogniser import Recogniser
@@ -30,11 +28,6 @@ SUMMARIES = dict.fromkeys(["results", "languages", "comparisons", "report"], 1)
 @pytest.fixture
 def project(toy, tmp_path):
     return toy.copy(tmp_path / "copy")
-
-
-def scores_of(project, system, experiment="toy", corpus="toy"):
-    table = read_tsv(project.folder / f"exp/{experiment}/{system}/scores/{corpus}/scores.tsv")
-    return np.array([list(line.values())[3:] for line in table], float)
 
 
 @pytest.mark.parametrize("system", SYSTEMS)
@@ -87,12 +80,7 @@ def test_every_grammar_is_there_for_openfst_and_for_people(toy):
 
 @pytest.mark.parametrize("system", SYSTEMS)
 def test_a_moved_model_scores_audio_as_the_recipe_did(toy, system, tmp_path, monkeypatch):
-    moved = shutil.copytree(toy.folder / f"exp/toy/{system}/model", tmp_path / "moved")
-    assert "/" not in (moved / "model.json").read_text()
-    monkeypatch.chdir(toy.folder)
-    model = Model.load(moved)
-    audio = list(sounds(read_segments(toy.one("data/segments/toy-test-*"))[:5]))
-    np.testing.assert_allclose(model.score(model.extract(audio)).log_likelihoods, scores_of(toy, system)[:5], atol=1e-3)
+    assert_scores_as_the_recipe_did(toy, "toy", system, tmp_path, monkeypatch)
 
 
 def test_a_second_run_does_nothing(toy):

@@ -2,13 +2,16 @@
 
 import numpy as np
 import pytest
-from helpers import examples, statistics
+from helpers import examples, segment, statistics
 from scipy.sparse import csr_matrix
 from scipy.stats import chi2_contingency
 from sklearn.decomposition import PCA
 from sklearn.svm import LinearSVC
 
-from phonolid.systems.vsm import VsmSettings
+from phonolid import storage
+from phonolid.corpus.folds import Folds
+from phonolid.stages.classifier import HeldOutScores, TrainClassifier
+from phonolid.systems.vsm import Vsm, VsmSettings
 from phonolid.vectors.feedback import Clusters, Contrast, Utterances
 from phonolid.vectors.selection import Ranking, chi_squared, flattest_point
 from phonolid.vectors.weighting import Weighting
@@ -108,3 +111,19 @@ def test_the_columns_shares_add_up_to_the_score(settings):
     one, nothing = data.statistics.rows([0]), statistics(np.zeros((1, 31)), [[31]])
     expected = scales @ (fitted.apply(one) - fitted.apply(nothing))[0] @ contrast
     assert fitted.vector(one) @ fitted.column_weights(contrast, scales) == pytest.approx(expected, rel=1e-4)
+
+
+def test_a_held_out_query_never_meets_itself_or_its_speaker_among_the_references(tmp_path):
+    """Here counts tell only the speaker, so the nearest reference would give the class away."""
+    speakers = np.repeat(np.arange(40), 3)
+    segments = [segment(str(n), "ab"[speaker % 2], speaker=str(speaker)) for n, speaker in enumerate(speakers)]
+    counts = statistics(np.random.default_rng(0).gamma(1, 1, (40, 300))[speakers], [[300]])
+    folds, settings = Folds.of(segments, 5), VsmSettings(feedback={"relevant": 1, "weight": 1})
+    storage.save(folds, tmp_path, "folds")
+    storage.save(counts, tmp_path, "statistics")
+    job = TrainClassifier(settings=settings, counts=[[tmp_path]], folds=tmp_path, memorises=False, genders=None)
+    job.run(tmp_path, 1)
+    leaking = storage.load(Vsm, tmp_path, "classifier").apply(counts)
+    held_out = storage.load(HeldOutScores, tmp_path, "scores").scores
+    assert (leaking[:, 0].argmax(axis=1) == folds.labels).all()
+    assert np.mean(held_out[:, 0].argmax(axis=1) == folds.labels) < 0.75

@@ -15,5 +15,5 @@ def main(experiment: str, options: list[str]) -> int:
     if not status and results.exists() and not {"-n", "--dry-run"} & set(options):
         header, *rows = (line.split("\t") for line in read_text(results).splitlines())
         print(tabulate(rows, header, floatfmt=".2f"))
-        print(f"\nThese results are in {results}, and each system's model is in {results.parent}/SYSTEM/model.")
+        print(f"\nThese results are in {results}. Beside it lie report.html, and each system's model in SYSTEM/model.")
     return status

@@ -29,7 +29,7 @@ _LIBRARIES = ("phonolid", "snakemake", "numpy", "scipy", "numba", "scikit-learn"
 
 @dataclass(frozen=True)
 class SystemSection:
-    """`closed[test][duration]`. The steps of a sweep get no details: their curve stands for them."""
+    """`closed[test][duration]`. The steps of a sweep of numbers get no details: their curve stands for them."""
 
     name: str
     held_out_accuracy: float
@@ -74,7 +74,7 @@ def _of_test(test: str, by_duration: Mapping[str, Trials]) -> dict[str, Any]:
 
 
 def _duration_name(duration: str) -> str:
-    return "whole" if duration == "all" else f"{duration} s"
+    return "all rows" if duration == "all" else f"{duration} s"
 
 
 def _best_curves(systems: Sequence[SystemSection], results: Rows) -> Iterator[Markup]:
@@ -101,7 +101,16 @@ def _sweep_curves(name: str, sweep: Sweep, results: Rows) -> Iterator[Markup]:
             figures[title][line].append(
                 plots.Point(values[across], *(float(row[k]) for k in ("eer", "eer_low", "eer_high")))
             )
-    return (plots.sweep(title, sweep.settings[across], lines) for title, lines in figures.items())
+    return (
+        plots.sweep(title, sweep.settings[across], lines, sweep.is_numeric(across)) for title, lines in figures.items()
+    )
+
+
+def _tables(rows: Rows) -> dict[str, list[Mapping[str, str]]]:
+    tables = defaultdict(list)
+    for row in rows:
+        tables[f"{row['test']}, {_duration_name(row['duration'])}, {row['condition']} set"].append(row)
+    return tables
 
 
 def render(
@@ -113,15 +122,12 @@ def render(
     sweeps: Mapping[str, Sweep],
     configuration: str,
 ) -> str:
-    tables: dict[str, list[Mapping[str, str]]] = defaultdict(list)
-    for row in results:
-        tables[f"{row['test']}, {_duration_name(row['duration'])}, {row['condition']} set"].append(row)
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
     return environment.from_string(read_text(template)).render(
         experiment=experiment,
         systems={system.name: system for system in systems},
-        tables=tables,
-        comparisons=comparisons,
+        tables=_tables(results),
+        comparisons=_tables(comparisons),
         best_curves=list(_best_curves(systems, results)),
         most_lines=plots.MOST_LINES,
         sweeps=[figure for name, sweep in sweeps.items() for figure in _sweep_curves(name, sweep, results)],

@@ -96,15 +96,18 @@ def calibration(title: str, curves: Mapping[str, Trials]) -> Markup:
         return _svg(axes)
 
 
-def sweep(title: str, setting: str, lines: Mapping[str, Sequence[Point]]) -> Markup:
+def sweep(title: str, setting: str, lines: Mapping[str, Sequence[Point]], joined: bool) -> Markup:
     """Values stand evenly apart, in the order of the configuration."""
     with _axes(title, setting, "EER (%), with 95 % interval") as axes:
         for number, (name, points) in enumerate(lines.items()):
             labels, eers, lows, highs = map(np.array, zip(*points, strict=True))
             places = np.arange(len(points)) + 0.05 * (number - (len(lines) - 1) / 2)
             spans = np.maximum([eers - lows, highs - eers], 0)
-            axes.errorbar(places, eers, spans, marker="o", markersize=4, elinewidth=0.6, label=name)
-            axes.set_xticks(range(len(points)), labels, rotation=15 * (sum(map(len, labels)) > 40))
+            axes.errorbar(
+                places, eers, spans, marker="o", markersize=4, linewidth=1.3 * joined, elinewidth=0.6, label=name
+            )
+            axes.set_xticks(range(len(points)), labels, fontsize=min(9, 380 / sum(len(own) + 1 for own in labels)))
+            axes.set_xlim(-0.4, len(points) - 0.6)
         if len(lines) > 1:
             axes.legend()
         return _svg(axes)

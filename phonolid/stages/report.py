@@ -27,7 +27,8 @@ class WriteReport(Job):
         # Every start of Snakemake imports this module, and matplotlib is slow to import.
         from phonolid.report.page import SystemSection, render
 
-        swept = {name for sweep in self.sweeps.values() for name in sweep.variants}
+        curves = (sweep for sweep in self.sweeps.values() if any(map(sweep.is_numeric, range(len(sweep.settings)))))
+        swept = {name for sweep in curves for name in sweep.variants}
         sections = [
             SystemSection.of(name, Model.load(folder), list(self.scored.trials(name)), name not in swept)
             for name, folder in self.models.items()
