@@ -94,7 +94,7 @@ systems:
     recognisers: [[toy-merge], [toy-pooled]]
     grammars: [topt, talm]
   toy-neural: {recognisers: toy-neural}
-  toy-bottleneck: {kind: supervector, frames: {kind: bottleneck, of: toy-neural}, ubm: {deltas: none, gaussians: 32}}
+  toy-bottleneck: {kind: supervector, frames: {kind: bottleneck, of: toy-neural}, ubm: {deltas: centred, gaussians: 32}}
   toy-trigram-talm: {grammars: {kind: talm, size: 12, grammar_order: 3}}
   toy-ivector: {kind: ivector, gaussians: 32, dimensions: 30, iterations: 2}
 

@@ -20,7 +20,7 @@ from phonolid.systems.vsm import VsmSettings
 from phonolid.tokenizers.bank import BankSettings
 from phonolid.vectors.durations import DurationSettings
 from phonolid.vectors.ivector import IvectorSettings
-from phonolid.vectors.supervector import UbmSettings
+from phonolid.vectors.supervector import ShiftedDeltas, UbmSettings
 
 
 class System(Record):
@@ -79,23 +79,27 @@ class EmbeddingSystem(OnFrames, EmbeddingSettings):
         return self.part(EmbeddingSettings)
 
 
-class OnUbm(OnFrames):
+class SupervectorSystem(OnFrames, SupervectorSettings):
     ubm: UbmSettings = UbmSettings()
 
     @property
     def background(self) -> UbmSettings:
         return self.ubm
 
-
-class SupervectorSystem(OnUbm, SupervectorSettings):
     @property
     def classifier(self) -> SupervectorSettings:
         return self.part(SupervectorSettings)
 
 
-class AcousticSystem(OnUbm, Adapting):
+class AcousticSystem(OnFrames, Adapting):
     kind: Literal["acoustic"] = "acoustic"
+    deltas: ShiftedDeltas = ShiftedDeltas()
+    gaussians: int = Field(default=256, ge=1, le=2048, description="Of the background model. The paper has 2048.")
     by_gender: bool = Field(default=True, description="Adapt each class's model again, to its men and to its women.")
+
+    @property
+    def background(self) -> UbmSettings:
+        return UbmSettings(deltas=self.deltas, gaussians=self.gaussians, acoustic_scale=1)
 
 
 class PitchSystem(OnFrames, Adapting):

@@ -35,7 +35,9 @@ class ShiftedDeltas(Record):
 
 class UbmSettings(Record):
     kind: Literal["ubm"] = "ubm"
-    deltas: ShiftedDeltas | Literal["none"] = Field(default=ShiftedDeltas(), description="`none` for plain frames.")
+    deltas: ShiftedDeltas | Literal["none", "centred"] = Field(
+        default=ShiftedDeltas(), description="`none` takes plain frames, and `centred` subtracts each segment's mean."
+    )
     gaussians: int = Field(default=256, ge=1, le=2048, description="Fewer if the speech is too little for so many.")
     acoustic_scale: PositiveFloat = Field(default=0.3, description="Below 1, it softens the posteriors.")
 
@@ -46,7 +48,9 @@ class UbmSettings(Record):
         return Ubm(settings=self, **dict(fit_mixture(np.vstack(parts), self.gaussians, _VARIANCE_FLOOR)))
 
     def inputs(self, frames: Floats) -> Floats:
-        return frames if self.deltas == "none" else self.deltas.apply(frames)
+        if isinstance(self.deltas, ShiftedDeltas):
+            return self.deltas.apply(frames)
+        return frames - frames.mean(axis=0) if self.deltas == "centred" else frames
 
 
 class Ubm(Mixture):

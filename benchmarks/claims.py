@@ -1,0 +1,125 @@
+"""Writes the tables of docs/results.md from the experiments of speech.yaml, which must have been run."""
+
+import argparse
+import re
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import yaml
+from tabulate import tabulate
+
+from phonolid.evaluation.results import Comparison
+from phonolid.evaluation.trials import Trials
+from phonolid.model import Model
+from phonolid.stages.results import ScoredTests
+from phonolid.storage import read_own_table, read_text
+from phonolid.tokenizers.bank import Bank
+
+HERE = Path(__file__).parent
+Table = Iterator[list[str]]
+
+
+class Findings:
+    """A system is named as `EXPERIMENT/SYSTEM`. Its test is the corpus that the experiment is named after."""
+
+    def __init__(self, exp: Path) -> None:
+        self.exp = exp
+
+    def claims(self, rows: list[dict[str, str]]) -> Table:
+        yield ["Claim", "Published", "System against baseline", "EER", "Change (95 % interval)", "Finding"]
+        for row in rows:
+            system, duration = Path(row["system"]), row.get("duration", "all")
+            found = Comparison.of(*(self._trials(own)[duration] for own in (system, system.with_name(row["against"]))))
+            verdict = "better" if found.change_high < 0 else "worse" if found.change_low > 0 else "no clear difference"
+            where = system.parent.name + ("" if duration == "all" else f", {duration} s")
+            yield [
+                row.get("claim", ""),
+                row.get("published", ""),
+                f"`{system.name}`, `{row['against']}` ({where})",
+                f"{found.eer:.1f}, {found.baseline_eer:.1f}",
+                f"{found.change:+.1f} ({found.change_low:+.1f} to {found.change_high:+.1f})",
+                verdict,
+            ]
+
+    def results(self, systems: list[str]) -> Table:
+        yield ["System", "Accuracy", "EER (95 % interval)", "Cavg", "Cllr", "EER, 3 s", "EER, 1 s", "Held-out accuracy"]
+        for system in map(Path, systems):
+            rows = {row["duration"]: row for row in self._rows(system, "results.tsv")}
+            accuracy, eer, low, high, cavg = (_rate(rows["all"][k]) for k in ("accuracy", "eer", "eer_low", "eer_high", "cavg"))
+            held_out = _rate(100 * Model.load(self.exp / system / "model").held_out_accuracy)
+            cuts = (_rate(rows[seconds]["eer"]) for seconds in "31")
+            cllr = f"{float(rows['all']['cllr']):.2f}"
+            yield [f"`{system.name}`", accuracy, f"{eer} ({low} to {high})", cavg, cllr, *cuts, held_out]
+
+    def sweeps(self, sweeps: dict[str, str]) -> Table:
+        yield ["Sweep", "EER (95 % interval) at each value"]
+        for title, name in sweeps.items():
+            prefix = f"{Path(name).name}-"
+            rows = (row for row in self._test_rows(Path(name), "results.tsv") if row["duration"] == "all")
+            steps = (
+                f"**{row['system'].removeprefix(prefix).replace('_', '.')}**: {_rate(row['eer'])} "
+                f"({_rate(row['eer_low'])} to {_rate(row['eer_high'])})"
+                for row in rows
+                if re.fullmatch(re.escape(prefix) + r"[\d_-]+", row["system"])
+            )
+            yield [title, "; ".join(steps)]
+
+    def languages(self, systems: list[str]) -> Table:
+        for number, system in enumerate(map(Path, systems)):
+            rows = [row for row in self._rows(system, "languages.tsv") if row["duration"] == "all"]
+            if not number:
+                yield ["EER", *(row["language"] for row in rows)]
+            yield [f"`{system.name}`", *(_rate(row["eer"]) for row in rows)]
+
+    def origins(self, system: str) -> Table:
+        (bank,) = Model.load(self.exp / system / "model").branches[0].extractors
+        assert isinstance(bank, Bank)
+        origins = bank.phone_origins()
+        yield ["Top 50 phones from", *origins]
+        for member in dict.fromkeys(bank.recogniser.origins):
+            size = bank.recogniser.origins.count(member)
+            yield [f"`{member}` ({size} phones)", *(str(counts[member]) for counts in origins.values())]
+
+    def _test_rows(self, system: Path, table: str) -> list[dict[str, str]]:
+        return [row for row in read_own_table(self.exp / system.parent / table) if row["test"] == _test(system)]
+
+    def _rows(self, system: Path, table: str) -> list[dict[str, str]]:
+        return [row for row in self._test_rows(system, table) if row["system"] == system.name]
+
+    @cache  # noqa: B019 (there is one instance)
+    def _trials(self, system: Path) -> dict[str, Trials]:
+        scores = {"": {"": (self.exp / system / "scores" / _test(system),)}}
+        return {own.duration: own for _, own in ScoredTests(scores=scores, targets=(), level=None).trials("")}
+
+
+def _test(system: Path) -> str:
+    return system.parent.name.partition("-")[0]
+
+
+def _rate(value: str | float) -> str:
+    return f"{float(value):.1f}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--exp", type=Path, default=Path("exp"))
+    parser.add_argument("--page", type=Path, default=HERE.parent / "docs/results.md")
+    parser.add_argument("--tables", type=Path, default=HERE / "claims.yaml")
+    options = parser.parse_args()
+    findings = Findings(options.exp)
+    tables: dict[str, dict[str, Any]] = yaml.load(read_text(options.tables), yaml.BaseLoader)
+
+    def filled(marked: re.Match[str]) -> str:
+        ((kind, content),) = tables[marked[1]].items()
+        header, *rows = getattr(findings, kind)(content)
+        table = re.sub(r"-{4,}", "---", re.sub(" +", " ", tabulate(rows, header, "github", disable_numparse=True)))
+        return f"<!-- table: {marked[1]} -->\n{table}\n<!-- end -->"
+
+    page = re.sub(r"(?s)<!-- table: (\S+) -->.*?<!-- end -->", filled, read_text(options.page))
+    options.page.write_text(page, encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()
