@@ -16,13 +16,19 @@ rule help:
         print("Name an experiment:", ", ".join(PLAN.targets))
 
 
-for experiment, outputs in PLAN.targets.items():
+for experiment in PLAN.config.experiments:
 
     rule:
-        name:
-            experiment
-        input:
-            outputs,
-        message:
-            f"results: exp/{experiment}/results.tsv"
+        name: experiment
+        input: outputs(experiment)
+        message: f"results: exp/{experiment}/results.tsv"
         localrule: True
+
+    # EXPERIMENT.STEP stops after that step.
+    for step in (step for step in STEPS if step != PAPERS):
+
+        rule:
+            name: f"{experiment}.{step}"
+            input: outputs(experiment, step)
+            message: f"done: {step}"
+            localrule: True

@@ -47,7 +47,9 @@ class Findings:
         yield ["System", "Accuracy", "EER (95 % interval)", "Cavg", "Cllr", "EER, 3 s", "EER, 1 s", "Held-out accuracy"]
         for system in map(Path, systems):
             rows = {row["duration"]: row for row in self._rows(system, "results.tsv")}
-            accuracy, eer, low, high, cavg = (_rate(rows["all"][k]) for k in ("accuracy", "eer", "eer_low", "eer_high", "cavg"))
+            accuracy, eer, low, high, cavg = (
+                _rate(rows["all"][k]) for k in ("accuracy", "eer", "eer_low", "eer_high", "cavg")
+            )
             held_out = _rate(100 * Model.load(self.exp / system / "model").held_out_accuracy)
             cuts = (_rate(rows[seconds]["eer"]) for seconds in "31")
             cllr = f"{float(rows['all']['cllr']):.2f}"
@@ -90,8 +92,8 @@ class Findings:
 
     @cache  # noqa: B019 (there is one instance)
     def _trials(self, system: Path) -> dict[str, Trials]:
-        scores = {"": {"": (self.exp / system / "scores" / _test(system),)}}
-        return {own.duration: own for _, own in ScoredTests(scores=scores, targets=(), level=None).trials("")}
+        scored = ScoredTests(scores={"": {"": (self.exp / system / "scores" / _test(system),)}}, targets=(), level=None)
+        return {own.duration: own for _, own in scored.trials("")}
 
 
 def _test(system: Path) -> str:

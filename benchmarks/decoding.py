@@ -16,8 +16,8 @@ from phonolid.config import load_config
 from phonolid.grammars.export import compile_grammar
 from phonolid.kaldi.monophones import compile_graph
 from phonolid.kaldi.programs import run
+from phonolid.stages.experiment_plan import ExperimentPlan
 from phonolid.stages.features import read_features, read_layout
-from phonolid.stages.plan import ExperimentPlan
 from phonolid.stages.workflow import RECIPE, snakemake
 from phonolid.systems.extractors import read_bank
 

@@ -49,10 +49,15 @@ def parser() -> argparse.ArgumentParser:
     scoring.add_argument("--json", action="store_true", help="print JSON")
     scoring.add_argument("--level", choices=["language", "dialect"], help="default: dialect if there is one language")
 
-    validate = commands.add_parser("validate", parents=[listening], help="find the faults in labelled recordings")
+    reading = argparse.ArgumentParser(add_help=False)
+    reading.add_argument("--allow-commands", action="store_true", help="run the commands in a Kaldi wav.scp")
+
+    validate = commands.add_parser(
+        "validate", parents=[listening, reading], help="find the faults in labelled recordings"
+    )
     validate.add_argument("data", type=Path, metavar="DATA", help=_DATA)
 
-    train = commands.add_parser("train", parents=[listening], help="train a model on labelled recordings")
+    train = commands.add_parser("train", parents=[listening, reading], help="train a model on labelled recordings")
     train.add_argument("data", type=Path, metavar="DATA", help=_DATA)
     train.add_argument("--out", type=Path, required=True, metavar="MODEL", help="the folder for the model")
     train.add_argument(
@@ -72,8 +77,15 @@ def parser() -> argparse.ArgumentParser:
     identify.add_argument("--timeline", action="store_true", help="show where the language changes")
     identify.add_argument("--explain", action="store_true", help="show the n-grams that weighed most")
 
-    evaluate = commands.add_parser("evaluate", parents=[scoring], help="measure a model on labelled recordings")
+    evaluate = commands.add_parser(
+        "evaluate", parents=[scoring, reading], help="measure a model on labelled recordings"
+    )
     evaluate.add_argument("data", type=Path, metavar="DATA", help=_DATA)
+
+    score = commands.add_parser("score", help="measure anyone's scores in NIST's trial format")
+    score.add_argument("key", type=Path, metavar="KEY", help="one of NIST's keys from 1996 to 2007, or a manifest")
+    score.add_argument("scores", type=Path, metavar="SCORES", help="lines of: test target condition segment t|f score")
+    score.add_argument("--json", action="store_true", help="print a line of JSON for each result")
 
     run = commands.add_parser("run", help="run an experiment of the recipe in the current folder")
     run.add_argument("experiment", metavar="EXPERIMENT", help="a key under `experiments:`")

@@ -46,6 +46,8 @@ STEPS = (
     "languages",
     "comparisons",
     "report",
+    "trials",
+    "papers",
 )
 _RESERVED = {*STEPS, "shared", "log", "help"}
 
@@ -59,6 +61,11 @@ class Corpus(Record):
     channel: NonNegativeInt | None = Field(
         default=None, description="For rows that name none. Default: all that differ."
     )
+    allow_commands: bool = Field(default=False, description="Run the commands in a Kaldi data directory's `wav.scp`.")
+    languages: Names = Field(
+        default=(), description="If given, any other label is an error. Their dialects are allowed."
+    )
+    collection: str = Field(default="", description="For all rows. A test may not share one with the training.")
     shards: int = Field(default=2, ge=1, le=1000, description="Jobs that share its features and counts.")
 
     @model_validator(mode="after")
@@ -69,11 +76,14 @@ class Corpus(Record):
 
 
 class Experiment(Record):
-    train: Names = Field(min_length=1, description="Corpora whose `train` and `dev` rows are used.")
+    train: Names = Field(
+        min_length=1, description="Corpora whose `train` and `dev` rows are used. `a|b` is `a` if its folders are set."
+    )
     tests: Names = Field(default=(), description="Corpora whose `test` rows are scored. `a+b` joins two in one test.")
     systems: Names = Field(min_length=1, description="The systems to train and score.")
     recognisers: Names = Field(default=(), description="For the systems that name none.")
     targets: Names = Field(default=(), description="Default: all that are trained on.")
+    tasks: dict[Name, Names] = Field(default={}, description="Further closed-set tasks, each with its targets.")
     level: Level | None = Field(default=None, description="Default: `dialect` if all labels share one language.")
     folds: int = Field(default=5, ge=2, le=100, description="Of the cross-validation that back ends are fitted on.")
     cutting: Cutting = Cutting()
@@ -89,6 +99,7 @@ class Experiment(Record):
 
 class Config(Record):
     folders: dict[Name, str] = Field(default={}, description="Where corpora lie on this machine.")
+    catalogue: dict[Name, str] = Field(default={}, description="What each folder holds, to be said if it is not set.")
     corpora: dict[Name, Corpus] = {}
     recognisers: dict[Name, RecogniserSettings] = {}
     systems: dict[Name, SystemSettings] = {}
@@ -102,6 +113,18 @@ class Config(Record):
     def expand(self, text: str) -> str:
         folders = {name: str(Path(folder).expanduser()) for name, folder in self.folders.items()}
         return Template(text).safe_substitute(folders)
+
+    def unset_folders(self, corpus: str) -> list[str]:
+        own = self.corpora[corpus]
+        named = (
+            name for text in (own.manifest or "", *own.options.values()) for name in Template(text).get_identifiers()
+        )
+        return [name for name in named if name in self.catalogue and name not in self.folders]
+
+    def available(self, corpora: str) -> str:
+        """Of `a|b`, the first whose folders are set, or else the last."""
+        *preferred, last = corpora.split("|")
+        return next((corpus for corpus in preferred if not self.unset_folders(corpus)), last)
 
     def variants(self, systems: Iterable[str]) -> list[str]:
         """A sweep's name stands for all of its systems."""
@@ -159,6 +182,8 @@ class Config(Record):
                 yield location, "needs recognisers on `mfcc` frames"
 
     def _gaps(self) -> Faults:
+        if "trials" in self.systems:
+            yield ("systems", "trials"), "this name is taken by the recipe itself"
         for name, experiment in self.experiments.items():
             if name in _RESERVED:
                 yield ("experiments", name), "this name is taken by the recipe itself"
@@ -182,7 +207,7 @@ class Config(Record):
             yield location, [network], "recognisers"
         for name, recogniser in self.recognisers.items():
             if isinstance(recogniser, Listening) and recogniser.corpus:
-                yield ("recognisers", name, "corpus"), [recogniser.corpus], "corpora"
+                yield ("recognisers", name, "corpus"), recogniser.corpus.split("|"), "corpora"
             if isinstance(recogniser, Derived):
                 yield ("recognisers", name, "of"), recogniser.of, "recognisers"
         for name, system in self.systems.items():
@@ -191,7 +216,7 @@ class Config(Record):
             if isinstance(system, Fusion):
                 yield ("systems", name, "systems"), system.systems, "systems"
         for name, experiment in self.experiments.items():
-            yield ("experiments", name, "train"), experiment.train, "corpora"
+            yield ("experiments", name, "train"), "|".join(experiment.train).split("|"), "corpora"
             for test in experiment.tests:
                 yield ("experiments", name, "tests"), test.split("+"), "corpora"
             yield ("experiments", name, "systems"), experiment.systems, "systems"

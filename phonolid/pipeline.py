@@ -70,12 +70,11 @@ class Pipeline(Record):
 
         return reduce(add, map(lambda piece: self.extract([piece]), pieces))  # noqa: C417 (a loop would hold two pieces)
 
-    def score(self, statistics: Sequence[Statistics]) -> Scored:
-        """With no speech, all classes are equally likely."""
-        scores = np.hstack(
-            [branch.classifier.apply(own) for branch, own in zip(self.branches, statistics, strict=True)]
-        )
-        seconds = statistics[0].seconds
+    def score(self, statistics: Iterable[Statistics]) -> Scored:
+        """One branch's statistics at a time need be in memory. With no speech, all classes are equally likely."""
+        pairs = zip(self.branches, statistics, strict=True)
+        parts = [(branch.classifier.apply(own), own.seconds) for branch, own in pairs]
+        scores, seconds = np.hstack([own for own, _ in parts]), parts[0][1]
         log_likelihoods = np.where(seconds[:, None] > 0, self.backend.apply(scores, seconds), 0.0)
         unfamiliar = self.rejection.apply(scores, seconds) if self.rejection else np.zeros(len(seconds), bool)
         return Scored(log_likelihoods, seconds, unfamiliar)

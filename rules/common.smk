@@ -3,22 +3,22 @@
 import sys
 import time
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-from phonolid.config import load_config
+from phonolid.config import STEPS, load_config
 from phonolid.errors import PhonolidError
 from phonolid.stages.code_digest import step_digest
-from phonolid.stages.job import Job
 from phonolid.stages.outputs import OUTPUTS
-from phonolid.stages.plan import Plan
-from phonolid.stages.workflow import failures
+from phonolid.stages.plan import PAPERS, Plan
+from phonolid.stages.workflow import failures, lock_folder
 
 
 def or_exit(function: Callable[..., Any], *arguments: Any) -> Any:
     try:
         return function(*arguments)
-    except PhonolidError as error:
+    except (PhonolidError, OSError) as error:
         sys.exit(f"error: {error}")
 
 
@@ -34,27 +34,37 @@ PYTHON = sys.executable
 RUN = "{PYTHON:q} -m phonolid.stages {rule} {params.job:q} {output:q} {log:q} {threads}"
 
 
-def job_of(step: str, wildcards: Any) -> Job:
-    output = OUTPUTS[step].format(**wildcards)
-    if output not in PLAN.jobs:
-        raise PhonolidError(f"no experiment makes {output}")
-    return PLAN.jobs[output]
+def output_of(step: str, wildcards: Any) -> str:
+    return OUTPUTS[step].format(**wildcards)
+
+
+@cache
+def fingerprint(output: str) -> str:
+    return or_exit(PLAN.job(output).fingerprint)
 
 
 def inputs(step: str) -> Callable[[Any], list[str]]:
-    return lambda wildcards: or_exit(job_of, step, wildcards).inputs()
+    return lambda wildcards: or_exit(PLAN.job, output_of(step, wildcards)).inputs()
 
 
 def params(step: str) -> dict[str, Any]:
     """Snakemake reruns a job when one of these changes."""
     return {
-        "job": lambda wildcards: job_of(step, wildcards).model_dump_json(),
-        "sources": lambda wildcards: or_exit(job_of(step, wildcards).fingerprint),
+        "job": lambda wildcards: str(or_exit(PLAN.job(output_of(step, wildcards)).file)),
+        "sources": lambda wildcards: fingerprint(output_of(step, wildcards)),
         "code": step_digest(step),
     }
 
 
-STARTED = time.time()
+def outputs(target: str, step: str | None = None) -> Callable[[Any], list[str]]:
+    return lambda _: or_exit(PLAN.outputs, target, step)
+
+
+STARTED, LOCKS = time.time(), []
+
+
+onstart:
+    LOCKS.append(or_exit(lock_folder))
 
 
 onerror:

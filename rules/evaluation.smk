@@ -54,3 +54,25 @@ rule report:
     resources: mem_mb=8000
     message: "{rule}: {output}"
     shell: RUN
+
+
+rule trials:
+    input: inputs("trials")
+    output: directory(OUTPUTS["trials"])
+    params: **params("trials")
+    log: "exp/log/trials/{experiment}.log"
+    threads: 1
+    resources: mem_mb=2000
+    message: "{rule}: {output}"
+    shell: RUN
+
+
+rule papers:
+    input: lambda wildcards: outputs(PAPERS)(wildcards) and inputs("papers")(wildcards)
+    output: OUTPUTS["papers"]
+    params: **params("papers")
+    log: "exp/log/papers/tables.log"
+    threads: 1
+    resources: mem_mb=4000
+    message: "{rule}: {output}"
+    shell: RUN

@@ -17,6 +17,7 @@ from phonolid.audio.sound import Sound
 from phonolid.corpus.manifest import Row
 from phonolid.corpus.segments import Segment, read_segments, sounds
 from phonolid.model import Model
+from phonolid.stages.plan import Plan
 from phonolid.systems.examples import Examples
 from phonolid.vectors.statistics import Statistics
 
@@ -41,15 +42,15 @@ class Project:
     def phonolid(self, *arguments, **options):
         return self.python("-m", "phonolid", *arguments, **options)
 
-    def snakemake(self, *arguments):
-        return self.python("-m", "snakemake", "--snakefile", ROOT / "Snakefile", "--cores", "2", *arguments)
+    def snakemake(self, *arguments, **options):
+        return self.python("-m", "snakemake", "--snakefile", ROOT / "Snakefile", "--cores", "2", *arguments, **options)
 
     def configure(self, text):
         (self.folder / "config.yaml").write_text(text)
 
-    def planned(self, target="toy"):
+    def planned(self, target="toy", *options):
         """How many jobs of each rule a run would start."""
-        done = self.snakemake(target, "--dry-run")
+        done = self.snakemake(target, "--dry-run", *options)
         assert done.returncode == 0, done.stderr
         counts = dict(re.findall(r"^(\w+) +(\d+)$", done.stdout, re.MULTILINE))
         return {rule: int(count) for rule, count in counts.items() if rule not in ("total", target)}
@@ -111,6 +112,13 @@ def row(path="a.wav", language="en", **fields):
 
 def segment(path="a.wav", language="en", **fields):
     return Segment(**dict(row(path, language)) | {"parent": str(path), "channel": 0, "end": 1.0} | fields)
+
+
+def jobs_of(config, *targets):
+    plan = Plan(config)
+    for target in targets:
+        plan.outputs(target)
+    return plan.jobs
 
 
 def statistics(counts, widths):

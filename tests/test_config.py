@@ -1,9 +1,8 @@
 import pytest
-from helpers import ROOT
+from helpers import ROOT, jobs_of
 
 from phonolid.config import load_config
 from phonolid.errors import PhonolidError
-from phonolid.stages.plan import Plan
 
 
 def load(tmp_path, text, **overrides):
@@ -69,7 +68,7 @@ def test_faults_name_their_file_and_line(text, message, tmp_path):
 def test_experiments_share_what_they_have_in_common():
     config = load_config([ROOT / "config.yaml", ROOT / "benchmarks/speech.yaml"], {"folders": {"speech": "/a b"}})
     both = config.model_copy(update={"experiments": config.experiments | {"again": config.experiments["cv12"]}})
-    added = set(Plan(both).jobs) - set(Plan(config).jobs)
+    added = set(jobs_of(both, "cv12", "again")) - set(jobs_of(config, "cv12"))
     assert added and all(output.startswith("exp/again/") for output in added)
     assert config.expand(config.corpora["cv12"].manifest) == "/a b/cv12.tsv"
 
@@ -88,11 +87,11 @@ def test_lists_make_a_system_for_each_combination(tmp_path):
     last = config.systems["s-9-0_5"]
     assert (last.grammars.size, last.svm.cost, last.recognisers) == (9, 0.5, ("toy-cs", "toy-fr"))
     assert [config.systems[name].recognisers for name in config.members("all")] == [("toy-cs",), ("toy-cs", "toy-fr")]
-    assert sum(output.startswith("exp/toy/") and output.endswith("/model") for output in Plan(config).jobs) == 6
+    assert sum(output.startswith("exp/toy/") and output.endswith("/model") for output in jobs_of(config, "toy")) == 6
 
 
 def test_the_speech_behind_a_derived_recogniser_is_checked_against_the_test(tmp_path):
-    jobs = Plan(load(tmp_path, "")).jobs
+    jobs = jobs_of(load(tmp_path, ""), "toy-methods")
     for system in ("toy-bottleneck", "toy-neural", "toy-sounds"):
         check = jobs[str(jobs[f"exp/toy-methods/{system}/scores/toy"].overlap_checked)]
-        assert [path.name[:6] for path in check.trained_on] == ["toy-cs", "toy-fr", "toy-tr"]
+        assert [path.name[:6] for path in check.transcribed] == ["toy-cs", "toy-fr"]

@@ -1,5 +1,6 @@
 """Folders and Kaldi directories as labelled data, and `validate`."""
 
+import re
 import shutil
 
 import numpy as np
@@ -10,6 +11,7 @@ from phonolid.corpus.cutting import make_segments
 from phonolid.corpus.data import read_data
 from phonolid.corpus.kaldi_data import utterance_key, write_data_directory
 from phonolid.corpus.manifest import write_manifest
+from phonolid.corpus.segments import read_segments
 from phonolid.errors import PhonolidError
 
 
@@ -138,3 +140,32 @@ def test_validate_reports_every_fault_with_its_line(tmp_path):
     ):
         assert finding in failed.stdout
     assert "different channels" not in Project(tmp_path).phonolid("validate", "bad.csv", "--channel", "A").stdout
+
+
+def commanded(folder, *commands):
+    write_audio(folder / "a b.wav", speech().samples)
+    (folder / "data").mkdir()
+    (folder / "data/wav.scp").write_text("".join(f"u{n} {command} |\n" for n, command in enumerate(commands)))
+    (folder / "data/utt2lang").write_text("".join(f"u{n} de\n" for n in range(len(commands))))
+    return Project(folder)
+
+
+def test_commands_run_only_when_allowed(tmp_path):
+    project = commanded(tmp_path, "touch ran; cat 'a b.wav' | cat")
+    project.configure("""
+    corpora: {own: {manifest: data}}
+    experiments: {own: {train: own, systems: sdc}}
+    """)
+    for refused in (project.phonolid("validate", "data"), project.snakemake("own.segments")):
+        assert refused.returncode and "wav.scp:1: phonolid runs no commands unless" in refused.stderr
+    assert not (tmp_path / "ran").exists()
+    assert "4 s to train on" in project.phonolid("validate", "data", "--allow-commands").stdout
+    allowed = project.snakemake("own.segments", "--config", "corpora={own: {allow_commands: true}}")
+    assert allowed.returncode == 0 and read_segments(project.one("data/segments/own-*"))
+
+
+def test_a_failing_command_is_reported_with_its_line_and_its_errors(tmp_path):
+    done = commanded(tmp_path, "cat 'a b.wav'", "cat gone.wav | cat").phonolid("validate", "data", "--allow-commands")
+    assert done.returncode == 1 and re.search(
+        r"wav.scp:2: its command failed with status 1:\n.*\n.*No such file", done.stderr
+    )

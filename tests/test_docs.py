@@ -1,10 +1,9 @@
 import re
 import shutil
 
-from helpers import ROOT
+from helpers import ROOT, jobs_of
 
 from phonolid.config import load_config
-from phonolid.stages.plan import Plan
 from tools import document_settings
 
 
@@ -18,7 +17,7 @@ def test_the_settings_reference_is_current():
 
 def test_the_example_configuration_plans_an_experiment(tmp_path):
     (tmp_path / "mine.yaml").write_text(example("configuration.md", "yaml"))
-    assert "exp/mine/small-topt/model" in Plan(load_config([ROOT / "config.yaml", tmp_path / "mine.yaml"])).jobs
+    assert "exp/mine/small-topt/model" in jobs_of(load_config([ROOT / "config.yaml", tmp_path / "mine.yaml"]), "mine")
 
 
 def test_the_python_example_runs(trained, toy_audio):

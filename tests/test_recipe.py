@@ -22,7 +22,7 @@ SYSTEMS = [
 ]  # fmt: skip
 # By duration, in the closed set: the least accuracy, and the most EER and Cllr. Chance is 20, 50 and 1.
 BOUNDS = {"3": (75, 12, 0.4), "10": (83, 7, 0.25), "30": (88, 5.5, 0.18)}
-SUMMARIES = dict.fromkeys(["results", "languages", "comparisons", "report"], 1)
+SUMMARIES = dict.fromkeys(["results", "languages", "comparisons", "trials", "report"], 1)
 
 
 @pytest.fixture

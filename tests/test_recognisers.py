@@ -15,7 +15,10 @@ from phonolid.audio.recording import Recording
 from phonolid.audio.sound import Sound
 from phonolid.counting.best import phone_string
 from phonolid.errors import PhonolidError
+from phonolid.kaldi.archives import matrix_entry, read_matrices
+from phonolid.kaldi.programs import run
 from phonolid.recognisers.backpropagation import gradients, initial_layers
+from phonolid.recognisers.imported import KaldiModel
 from phonolid.recognisers.neural import _warp, _whitened
 from phonolid.recognisers.recogniser import Recogniser
 
@@ -163,3 +166,29 @@ def test_samples_have_no_external_file(outside):
     ).prepare()
     with pytest.raises(PhonolidError, match="needs a file"):
         source.frames(Sound(np.zeros(8000, np.float32), 8000))
+
+
+def test_a_monophone_model_of_kaldis_recipes_scores_as_kaldi_does(tmp_path):
+    """Silence has five states, and the variants of a phone for each place in a word share their pdfs."""
+
+    def entry(phones, states):
+        hmm = "".join(
+            f"<State> {k} <PdfClass> {k} <Transition> {k} 0.{k + 3} <Transition> {k + 1} 0.{7 - k} </State> "
+            for k in range(states)
+        )
+        return f"<TopologyEntry> <ForPhones> {phones} </ForPhones> {hmm} <State> {states} </State> </TopologyEntry>"
+
+    (tmp_path / "topo").write_text(f"<Topology> {entry('1', 5)} {entry('2 3 4 5', 3)} </Topology>")
+    (tmp_path / "sets").write_text("1\n2 3\n4 5\n")
+    (tmp_path / "phones.txt").write_text("<eps> 0\nSIL 1\nAA_B 2\nAA_E 3\nB_B 4\nB_E 5\n#0 6\n")
+    frames = np.random.default_rng(0).standard_normal((20, 39)).astype(np.float32)
+    run("gmm-init-mono --shared-phones=sets --perturb-factor=0.5 topo 39 final.mdl tree", tmp_path)
+    run("gmm-compute-likes final.mdl ark:- ark:likes", tmp_path, matrix_entry("x", frames))
+    recogniser = KaldiModel(model=tmp_path / "final.mdl", phones=tmp_path / "phones.txt", frames={}).fit(None)
+    assert recogniser.phones == ("SIL", "AA", "B")
+    np.testing.assert_allclose(recogniser.stay[:2], [[0.3, 0.5, 0.7], [0.3, 0.4, 0.5]], rtol=1e-5)
+    expected = next(read_matrices(tmp_path / "likes"))[:, [0, 2, *range(4, 11)]]
+    np.testing.assert_allclose(recogniser.scorer(range(3))(frames), expected, atol=1e-3)
+    run("gmm-init-mono topo 13 final.mdl tree", tmp_path)
+    with pytest.raises(PhonolidError, match="has 13 dimensions"):
+        KaldiModel(model=tmp_path / "final.mdl", phones=tmp_path / "phones.txt", frames={}).fit(None)

@@ -18,6 +18,7 @@ class Mfcc(Record):
     kind: Literal["mfcc"] = "mfcc"
     sample_rate: int = Field(default=8000, ge=4000, le=48000, multiple_of=200, description="In Hz.")
     low_hz: float = Field(default=120.0, ge=0, le=1000, description="Where the mel filters begin.")
+    energy: bool = Field(default=True, description="Log energy stands for the first cepstrum: `--use-energy`.")
     normalise: Literal["mean-variance", "mean"] = Field(default="mean-variance", description="Over each segment.")
     speech: Detector = Field(default=LearnedDetector(), description="Other frames are dropped.")
 
@@ -43,6 +44,7 @@ class Mfcc(Record):
         options.frame_opts.samp_freq = self.sample_rate
         options.frame_opts.dither = 0
         options.mel_opts.low_freq = self.low_hz
+        options.use_energy = self.energy
         options.num_ceps = CEPSTRA
         extractor = knf.OnlineMfcc(options)
         extractor.accept_waveform(self.sample_rate, (sound.at(self.sample_rate) * 32768).tolist())

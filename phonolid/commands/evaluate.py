@@ -10,7 +10,7 @@ import numpy as np
 from tabulate import tabulate
 
 from phonolid.corpus.cutting import make_segments
-from phonolid.corpus.data import read_data
+from phonolid.corpus.data import open_data
 from phonolid.corpus.segments import Segment, by_parent, sounds
 from phonolid.errors import PhonolidError
 from phonolid.evaluation.decisions import Level, at_level
@@ -22,12 +22,14 @@ from phonolid.parallel import in_order
 from phonolid.pipeline import Scored
 
 
-def main(model: Path, data: Path, json: bool, level: Level | None, channel: int | None, cores: int) -> int:
+def main(
+    model: Path, data: Path, json: bool, level: Level | None, channel: int | None, allow_commands: bool, cores: int
+) -> int:
     loaded = Model.load(model)
-    rows = [row for row in read_data(data, channel) if row.split in (None, "test")]
-    if not rows:
-        raise PhonolidError(f"{data}: no row has the split test")
-    findings = measure(loaded, make_segments(rows, None, cores), level, cores)
+    with open_data(data, channel, allow_commands) as listed:
+        if not (rows := [row for row in listed if row.split in (None, "test")]):
+            raise PhonolidError(f"{data}: no row has the split test")
+        findings = measure(loaded, make_segments(rows, None, cores), level, cores)
     if json:
         headline = findings["results"][0] if findings["results"] else dict.fromkeys(Result.model_fields)
         print(json_format.dumps({"system": model.resolve().name, "test": data.resolve().stem, **headline, **findings}))

@@ -25,12 +25,16 @@ _MINUTES_A_SHARD = 15
 _MOST_MINUTES_COPIED = 360
 
 
-def main(data: Path, out: Path, preset: str, encoder: str | None, channel: int | None, cores: int) -> int:
+def main(
+    data: Path, out: Path, preset: str, encoder: str | None, channel: int | None, allow_commands: bool, cores: int
+) -> int:
     if encoder and preset == "scratch":
         raise PhonolidError("--preset scratch uses no encoder.")
     _require_own(out)
     print(f"Checking {data} ...")
-    report = validate(read_data(data, channel), cores, hear_test_rows=False)
+    work = out.absolute() / WORK_FOLDER
+    resuming = work.exists()
+    report = validate(read_data(data, channel, work / "audio" if allow_commands else None), cores, hear_test_rows=False)
     show(report)
     if report.faults:
         raise PhonolidError("Nothing was trained. Correct the faults above first.")
@@ -39,8 +43,7 @@ def main(data: Path, out: Path, preset: str, encoder: str | None, channel: int |
     rows = [heard.row for heard in report.heard if heard.has_speech]
     minutes = sum(heard.seconds for heard in report.heard) / 60
 
-    work = out.absolute() / WORK_FOLDER
-    print(f"{'Resuming' if work.exists() else 'Training'} the {preset} preset on {minutes:.1f} minutes of audio.")
+    print(f"{'Resuming' if resuming else 'Training'} the {preset} preset on {minutes:.1f} minutes of audio.")
     work.mkdir(parents=True, exist_ok=True)
     with (work / "snakemake.log").open("a") as log:
         _lock(log)
@@ -92,7 +95,7 @@ def _configure(work: Path, rows: Sequence[Row], minutes: float, encoder: str | N
 
 def _run(work: Path, target: Path, preset: str, cores: int, log: TextIO) -> None:
     layers = (RECIPE / f"presets/{preset}.yaml", work / "settings.json")
-    command = snakemake([target], "--configfile", *layers, "--cores", str(cores), "--nolock")
+    command = snakemake([target], "--configfile", *layers, "--cores", str(cores))
     started = time.time()
     with subprocess.Popen(
         command,

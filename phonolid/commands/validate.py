@@ -4,12 +4,13 @@ from pathlib import Path
 
 from tabulate import tabulate
 
-from phonolid.corpus.data import read_data
+from phonolid.corpus.data import open_data
 from phonolid.corpus.validation import Report, validate
 
 
-def main(data: Path, channel: int | None, cores: int) -> int:
-    report = validate(read_data(data, channel), cores)
+def main(data: Path, channel: int | None, allow_commands: bool, cores: int) -> int:
+    with open_data(data, channel, allow_commands) as rows:
+        report = validate(rows, cores)
     show(report)
     print(f"Faults: {len(report.faults)}. Warnings: {len(report.warnings)}.")
     return int(bool(report.faults))

@@ -1,5 +1,8 @@
 """Labelled recordings in any of their three forms."""
 
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from phonolid.corpus.folders import read_folder
@@ -8,12 +11,12 @@ from phonolid.corpus.labels import one_spelling
 from phonolid.corpus.manifest import Row, read_manifest
 
 
-def read_data(path: Path, channel: int | None = None) -> list[Row]:
+def read_data(path: Path, channel: int | None = None, commands_into: Path | None = None) -> list[Row]:
     """A manifest, a Kaldi data directory or a folder of languages. `channel` is for the rows that name none."""
     if not path.is_dir():
         rows = read_manifest(path)
     else:
-        rows = read_data_directory(path) if (path / "wav.scp").exists() else read_folder(path)
+        rows = read_data_directory(path, commands_into) if (path / "wav.scp").exists() else read_folder(path)
     spelling = one_spelling(row.language for row in rows)
     return [
         row.model_copy(
@@ -21,3 +24,10 @@ def read_data(path: Path, channel: int | None = None) -> list[Row]:
         )
         for row in rows
     ]
+
+
+@contextmanager
+def open_data(path: Path, channel: int | None, allow_commands: bool) -> Iterator[list[Row]]:
+    """The audio that commands give lasts as long as the context."""
+    with tempfile.TemporaryDirectory(prefix="phonolid-") if allow_commands else nullcontext() as scratch:
+        yield read_data(path, channel, Path(scratch) if scratch else None)

@@ -29,15 +29,20 @@ def _is_audio(path: Path) -> bool:
     return not (_is_hidden(path.name) or path.suffix.lower() in _NOT_AUDIO or path.name.lower() in _NOTES)
 
 
-def recordings_in(folder: Path) -> list[Path]:
+def files_below(folder: Path) -> list[Path]:
+    """Links to folders are followed, and hidden files are passed over."""
     found, visited = [], set()
     for parent, folders, files in os.walk(folder, followlinks=True):
         visited.add(os.path.realpath(parent))
         folders[:] = [
             name for name in folders if not _is_hidden(name) and os.path.realpath(Path(parent, name)) not in visited
         ]
-        found += [path for name in files if _is_audio(path := Path(parent, name))]
+        found += [Path(parent, name) for name in files if not _is_hidden(name)]
     return sorted(found)
+
+
+def recordings_in(folder: Path) -> list[Path]:
+    return list(filter(_is_audio, files_below(folder)))
 
 
 def read_folder(folder: Path) -> list[Row]:

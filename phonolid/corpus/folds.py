@@ -34,7 +34,13 @@ def find_groups(rows: Sequence[Row]) -> Ints:
 
 def overlaps(fitted: Sequence[Row], held_out: Sequence[Row], purpose: str) -> list[str]:
     seen = {source: row for row, sources in zip(fitted, _sources(fitted), strict=True) for source in sources}
-    faults = []
+    # Of some tests it is known only which collection of calls they were cut from.
+    collections = {row.collection.casefold(): row for row in fitted if row.collection and purpose == "test"}
+    faults = [
+        f"{row.origin}: is cut from the calls of {row.collection!r}, which are trained on at {other.origin}"
+        for row in held_out
+        if (other := collections.pop(row.collection.casefold(), None))
+    ]
     for row, sources in zip(held_out, _sources(held_out), strict=True):
         shared = [(source, seen.pop(source)) for source in sources if source in seen]
         if shared:

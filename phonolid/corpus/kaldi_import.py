@@ -1,24 +1,29 @@
-"""Rows from a Kaldi data directory. No command in `wav.scp` is ever run."""
+"""Rows from a Kaldi data directory."""
 
+import hashlib
 import re
 import shlex
+import subprocess
+from functools import cache
 from pathlib import Path
 
 from phonolid.corpus.manifest import Row
 from phonolid.errors import PhonolidError, raise_faults
-from phonolid.storage import read_text
+from phonolid.storage import atomic, read_text
+
+_ERROR_CHARACTERS_SHOWN = 1000
 
 # A key's place and value.
 Entries = dict[str, tuple[str, str]]
 
 
-def read_data_directory(folder: Path) -> list[Row]:
-    """As in Kaldi, relative paths start from the current folder."""
+def read_data_directory(folder: Path, commands_into: Path | None = None) -> list[Row]:
+    """As in Kaldi, relative paths start from the current folder. Commands run only if their audio has a folder."""
     recordings, languages = _entries(folder / "wav.scp"), _entries(folder / "utt2lang")
     speakers, texts, segments = (
         _entries(folder / name) if (folder / name).exists() else {} for name in ("utt2spk", "text", "segments")
     )
-    rows, faults = [], []
+    rows, faults, source = [], [], cache(_source)
     for key, (place, value) in (segments or recordings).items():
         try:
             recording, start, end, channel = _stretch(value) if segments else (key, 0.0, None, None)
@@ -26,7 +31,7 @@ def read_data_directory(folder: Path) -> list[Row]:
                 raise ValueError(
                     f"{key} is not in utt2lang" if recording in recordings else f"{recording} is not in wav.scp"
                 )
-            path, side = _source(*recordings[recording])
+            path, side = source(*recordings[recording], commands_into)
         except ValueError as error:
             faults.append(f"{place}: {error}")
             continue
@@ -77,7 +82,7 @@ def _stretch(value: str) -> tuple[str, float, float | None, int | None]:
     return fields[1], float(fields[2]), end, int(fields[4]) if fields[4] else None
 
 
-def _source(place: str, value: str) -> tuple[str, int | None]:
+def _source(place: str, value: str, commands_into: Path | None) -> tuple[str, int | None]:
     """The file and channel behind a plain path, a `sph2pipe` line or a line of our own."""
     if not value.endswith("|"):
         return value, None
@@ -86,4 +91,22 @@ def _source(place: str, value: str) -> tuple[str, int | None]:
         return path, int(ours[1])
     if theirs := re.fullmatch(r"(?:\S*/)?sph2pipe(?: -f (?:wav|rif)| -p| -c ([12]))*", " ".join(command)):
         return path, int(theirs[1]) - 1 if theirs[1] else None
-    raise PhonolidError(f"{place}: phonolid runs no commands. Give the path of the audio: it reads any format itself.")
+    if not commands_into:
+        raise PhonolidError(
+            f"{place}: phonolid runs no commands unless you allow it, with --allow-commands or a corpus's "
+            "`allow_commands`. Or give the path of the audio: it reads any format itself."
+        )
+    return str(_run(place, value[:-1], commands_into)), None
+
+
+def _run(place: str, command: str, folder: Path) -> Path:
+    audio = folder / f"{hashlib.sha256(command.encode()).hexdigest()[:20]}.wav"
+    with atomic(audio) as scratch, scratch.open("wb") as file:
+        done = subprocess.run(
+            ["bash", "-o", "pipefail", "-c", command], stdin=subprocess.DEVNULL, stdout=file, stderr=subprocess.PIPE
+        )
+        if done.returncode or not scratch.stat().st_size:
+            outcome = f"failed with status {done.returncode}" if done.returncode else "wrote no audio"
+            ending = done.stderr.decode(errors="replace").strip()[-_ERROR_CHARACTERS_SHOWN:]
+            raise PhonolidError(f"{place}: its command {outcome}:\n  {command}\n{ending}".strip())
+    return audio

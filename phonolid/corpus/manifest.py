@@ -16,11 +16,11 @@ from phonolid.storage import write_lines
 Split = Literal["train", "dev", "test"]
 
 _REQUIRED = ("path", "language")
-_TEXTS = ("speaker", "call", "text", "phones", "gender")
+_TEXTS = ("speaker", "call", "text", "phones", "gender", "collection")
 # If one of these were misspelt and so ignored, results would be wrong with no sign of it.
 _VITAL = ("speaker", "call", "split", "channel", "start", "end")
 _COLUMNS = {*_REQUIRED, *_TEXTS, *_VITAL, "duration", "id"}
-_SPLITS: dict[str, Split] = {"train": "train", "dev": "dev", "test": "test"}
+SPLITS: dict[str, Split] = {"train": "train", "dev": "dev", "test": "test"}
 _CHANNELS = {"a": 0, "b": 1, "left": 0, "right": 1}
 
 
@@ -37,6 +37,7 @@ class Row(Record):
     text: str = ""
     phones: str = ""
     gender: str = ""
+    collection: str = ""
     channel: int | None = None
     start: float = 0.0
     end: float | None = None
@@ -59,11 +60,18 @@ def read_manifest(path: Path) -> list[Row]:
 
 
 def write_manifest(path: Path, rows: Sequence[Row]) -> None:
-    """With absolute paths and a split in every row, and without transcripts."""
-    columns = ("id", "path", "language", "split", "speaker", "call", "channel", "start", "end")
-    tables = (dict(row) | {"path": Path(row.path).absolute(), "split": row.split or "train"} for row in rows)
-    lines = ("\t".join("" if table[name] is None else str(table[name]) for name in columns) for table in tables)
-    write_lines(path, ["\t".join(columns), *lines])
+    """Audio below the manifest's folder is named relative to it, and any other by its absolute path."""
+    folder = path.parent.absolute()
+    columns = [
+        name for name in Row.model_fields if name in _COLUMNS and any(getattr(r, name) not in (None, "") for r in rows)
+    ]
+
+    def line(row: Row) -> str:
+        audio = Path(row.path).absolute()
+        cells = dict(row) | {"path": audio.relative_to(folder) if audio.is_relative_to(folder) else audio}
+        return "\t".join("" if cells[name] is None else str(cells[name]) for name in columns)
+
+    write_lines(path, ["\t".join(columns), *map(line, rows)])
 
 
 def _check_header(path: Path, table: Table) -> None:
@@ -91,8 +99,6 @@ def _parse(path: Path, line: int, cells: list[str], table: Table) -> Row:
             raise ValueError(f"the {name} holds a tab, a line break or another control character")
     if not all(given["language"].split(".")):
         raise ValueError(f"the language {given['language']!r} has nothing on one side of a dot")
-    if "split" in given and given["split"].lower() not in _SPLITS:
-        raise ValueError(f"the split {given['split']!r} is not train, dev or test")
 
     start, end, duration = (_seconds(name, given.get(name), table.separator) for name in ("start", "end", "duration"))
     start, end = start or 0.0, None if end == -1 else end
@@ -105,7 +111,7 @@ def _parse(path: Path, line: int, cells: list[str], table: Table) -> Row:
         id=given.get("id", given["path"] + suffix),
         path=str(path.parent / given["path"]),
         language=given["language"],
-        split=_SPLITS.get(given.get("split", "").lower()),
+        split=parse_split(given["split"]) if "split" in given else None,
         channel=channel,
         start=start,
         end=end,
@@ -123,6 +129,12 @@ def _seconds(name: str, cell: str | None, separator: str) -> float | None:
     if not re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", number) or not math.isfinite(float(number)):
         raise ValueError(f"the {name} {cell!r} is not a number of seconds")
     return float(number)
+
+
+def parse_split(cell: str) -> Split:
+    if cell.lower() not in SPLITS:
+        raise ValueError(f"the split {cell!r} is not train, dev or test")
+    return SPLITS[cell.lower()]
 
 
 def parse_channel(cell: str) -> int:

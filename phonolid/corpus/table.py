@@ -24,17 +24,25 @@ class Table:
 def read_table(path: Path, required: Sequence[str]) -> Table:
     """The header is the first line that names all the `required` columns, in any letter case."""
     lines = io.StringIO(read_text(path)).readlines()
+    if not (header := _find_header(lines, required)):
+        separators = "separated by tabs, commas or semicolons"
+        raise PhonolidError(f"{path}:1: no header line names the columns {' and '.join(required)}, {separators}")
+    above, separator = header
+    # A tab-separated table has no quoting, unless its writer quoted even the header.
+    rows = _rows(path, lines, above, separator, quoted=separator != "\t" or '"' in lines[above])
+    return Table(separator, above + 1, [cell.lower() for cell in rows[0][1]], rows[1:])
+
+
+def has_header(path: Path, required: Sequence[str]) -> bool:
+    return bool(_find_header(read_text(path).split("\n"), required))
+
+
+def _find_header(lines: Sequence[str], required: Sequence[str]) -> tuple[int, str] | None:
     for above, line in enumerate(lines[:_MOST_LINES_ABOVE_HEADER]):
         for separator in _SEPARATORS:
-            columns = [_unquoted(cell.strip()).lower() for cell in line.split(separator)]
-            if set(required) <= set(columns):
-                # A tab-separated table has no quoting, unless its writer quoted even the header.
-                quoted = separator != "\t" or '"' in line
-                rows = _rows(path, lines, above, separator, quoted)
-                return Table(separator, above + 1, [cell.lower() for cell in rows[0][1]], rows[1:])
-    raise PhonolidError(
-        f"{path}:1: no header line names the columns {' and '.join(required)}, separated by tabs, commas or semicolons"
-    )
+            if set(required) <= {_unquoted(cell.strip()).lower() for cell in line.split(separator)}:
+                return above, separator
+    return None
 
 
 def _unquoted(cell: str) -> str:

@@ -24,10 +24,13 @@ def at_level(label: str, level: Level) -> str:
 
 
 def pool_dialects(log_likelihoods: Floats, classes: Sequence[str], level: Level) -> tuple[list[str], Floats]:
-    """The names at that level, and their log-likelihoods. A language's dialects are equally likely."""
-    owners = np.array([at_level(label, level) for label in classes])
-    names = sorted(set(owners.tolist()))
-    return names, np.column_stack([_log_mean(log_likelihoods[:, owners == name]) for name in names])
+    return pool(log_likelihoods, [at_level(label, level) for label in classes])
+
+
+def pool(log_likelihoods: Floats, owners: Sequence[str]) -> tuple[list[str], Floats]:
+    """The names of the classes' owners, and their log-likelihoods. An owner's classes are equally likely."""
+    names = sorted(set(owners))
+    return names, np.column_stack([_log_mean(log_likelihoods[:, np.array(owners) == name]) for name in names])
 
 
 def probabilities(log_likelihoods: Floats) -> Floats:

@@ -32,7 +32,7 @@ class Result(Record):
             eer=metrics.eer(ratios, truth),
             eer_low=low,
             eer_high=high,
-            cavg=metrics.cavg(ratios, truth),
+            cavg=metrics.cavg(trials.accepted - 0.5, truth),
             min_cavg=metrics.min_cavg(ratios, truth),
         )
         cllr = round(metrics.cllr(ratios, truth), 3)

@@ -2,16 +2,17 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
 from phonolid.corpus.folds import find_groups
-from phonolid.corpus.labels import language_of, one_spelling
+from phonolid.corpus.labels import one_spelling, within
 from phonolid.corpus.manifest import Row
 from phonolid.corpus.segments import Segment
 from phonolid.errors import PhonolidError, raise_faults
-from phonolid.evaluation.decisions import Level, at_level, detection_ratios, pool_dialects
+from phonolid.evaluation.decisions import Level, at_level, detection_ratios, pool
 from phonolid.evaluation.metrics import OUT_OF_SET
 from phonolid.records import Array, Floats, Ints, Mask
 
@@ -27,12 +28,18 @@ class Trials:
     duration: str
     condition: str
     targets: Sequence[str]
+    ids: Array
     labels: Array
     groups: Ints
     truth: Ints
     log_likelihoods: Floats
     ratios: Floats
+    accepted: Mask
     choices: Ints
+
+    def rows(self, chosen: Mask, duration: str) -> Self:
+        arrays: dict[str, Any] = {name: own[chosen] for name, own in vars(self).items() if isinstance(own, np.ndarray)}
+        return replace(self, duration=duration, **arrays)
 
 
 @dataclass(frozen=True)
@@ -44,58 +51,72 @@ class Task:
     chosen: Sequence[str] = ()
 
     def targets(self) -> list[str]:
-        names = {at_level(label, self.level).casefold(): at_level(label, self.level) for label in self.classes}
+        """A chosen target may be any start of a label, and then has all the classes that it starts."""
+        starts = (label.rsplit(".", cut)[0] for label in self.classes for cut in range(1 + label.count(".")))
+        names = {name.casefold(): name for name in starts}
         if unknown := [name for name in self.chosen if name.casefold() not in names]:
             valid = ", ".join(sorted(names.values()))
-            raise PhonolidError(f"{', '.join(unknown)}: not among the trained {self.level}s, which are {valid}.")
-        targets = sorted({names[name.casefold()] for name in self.chosen or names})
+            raise PhonolidError(f"{', '.join(unknown)}: not among the trained languages, which are {valid}.")
+        wanted = {names[name.casefold()] for name in self.chosen} or {at_level(c, self.level) for c in self.classes}
+        targets = sorted(wanted & {within(label, wanted) for label in self.classes})
         if len(targets) < 2:
             raise PhonolidError(f"Detection needs two or more targets, but the only {self.level} is {targets[0]}.")
         return targets
 
+    def owners(self, rows: Sequence[Row]) -> Ints:
+        """The number of each row's target, or OUT_OF_SET."""
+        targets = self.targets()
+        owners = {label: within(label, targets) for label in {row.language for row in rows}}
+        return np.array([targets.index(own) if (own := owners[row.language]) else OUT_OF_SET for row in rows])
+
     def truth(self, rows: Sequence[Row]) -> Ints:
-        numbers = {name.casefold(): number for number, name in enumerate(self.targets())}
-        divided = {language_of(name) for name in numbers if "." in name} - set(numbers)
+        targets, truth = self.targets(), self.owners(rows)
+        vague = (row for row, true in zip(rows, truth, strict=True) if true == OUT_OF_SET)
         raise_faults(
             [
                 f"{row.origin}: {row.language!r} does not say which dialect it is"
-                for row in rows
-                if row.language.casefold() in divided
+                for row in vague
+                if any(within(target, [row.language]) for target in targets)
             ]
         )
-        return np.array([numbers.get(at_level(row.language, self.level).casefold(), OUT_OF_SET) for row in rows])
+        return truth
 
     def split(self, log_likelihoods: Floats) -> tuple[Floats, Floats]:
         """The log-likelihoods of the targets, and of the other trained languages."""
-        names, pooled = pool_dialects(log_likelihoods, self.classes, self.level)
-        is_target = np.isin(names, self.targets())
+        targets = self.targets()
+        names, pooled = pool(log_likelihoods, [within(c, targets) or at_level(c, self.level) for c in self.classes])
+        is_target = np.isin(names, targets)
         return pooled[:, is_target], pooled[:, ~is_target]
 
     def trials(self, rows: Sequence[Segment], log_likelihoods: Floats) -> Iterator[Trials]:
         """Closed-set trials of all rows and of each nominal duration, and open-set ones where there can be."""
-        names, truth, groups = self.targets(), self.truth(rows), find_groups(rows)
+        names, truth = self.targets(), self.truth(rows)
         if (truth == OUT_OF_SET).all():
             raise PhonolidError(
                 f"{rows[0].origin}: no test row is in one of the targets ({', '.join(names)}). "
                 "Out-of-set speech is tested together with in-set speech, as in `tests: [inside+outside]`."
             )
-        spelling = one_spelling(row.language for row in rows)
-        labels, (targets, others) = np.array([spelling[row.language] for row in rows]), self.split(log_likelihoods)
-        for duration, selected in _by_duration(rows).items():
+        spelling, (targets, others) = one_spelling(row.language for row in rows), self.split(log_likelihoods)
+        ids, labels = np.array([row.parent for row in rows]), np.array([spelling[row.language] for row in rows])
+        groups = find_groups(rows)
+
+        def under(condition: str, candidates: Floats) -> Trials:
+            ratios, choices = detection_ratios(targets, condition == "open", others), candidates.argmax(axis=1)
+            choices[choices >= len(names)] = OUT_OF_SET
+            return Trials("all", condition, names, ids, labels, groups, truth, targets, ratios, ratios > 0, choices)
+
+        closed_set, open_set = under("closed", targets), under("open", np.hstack([targets, others]))
+        # Cuts repeat the speech of their rows, so they are left out of `all`.
+        for duration, selected in by_duration(rows, np.array([row.role != "cut" for row in rows])).items():
             closed = selected & (truth != OUT_OF_SET)
-            conditions = {"closed": closed} | ({"open": selected} if (closed != selected).any() else {})
-            for condition, own in conditions.items() if closed.any() else ():
-                ratios = detection_ratios(targets[own], condition == "open", others[own])
-                choices = np.hstack([targets, others] if condition == "open" else [targets])[own].argmax(axis=1)
-                choices[choices >= len(names)] = OUT_OF_SET
-                yield Trials(
-                    duration, condition, names, labels[own], groups[own], truth[own], targets[own], ratios, choices
-                )
+            if closed.any():
+                yield closed_set.rows(closed, duration)
+            if closed.any() and (closed != selected).any():
+                yield open_set.rows(selected, duration)
 
 
-def _by_duration(rows: Sequence[Segment]) -> dict[str, Mask]:
-    """Cuts repeat the speech of their rows, so they are left out of `all`."""
-    durations, whole = np.array([row.duration or np.nan for row in rows]), np.array([row.role != "cut" for row in rows])
+def by_duration(rows: Sequence[Row], whole: Mask) -> dict[str, Mask]:
+    durations = np.array([row.duration or np.nan for row in rows])
     if len(set(durations[whole & ~np.isnan(durations)])) > _MOST_NOMINAL_DURATIONS:
         log.warning("%s: the durations look measured, not nominal, so they get no rows of their own", rows[0].origin)
         durations[whole] = np.nan

@@ -44,14 +44,18 @@ def write_flat_model(folder: Path, stay: Floats, dimension: int = 1, features: s
 def read_model(model: Path) -> tuple[Floats, list[Mixture]]:
     """The self-loop probabilities and the mixture of each state."""
     text = run(f"gmm-copy --binary=false {model.name} -", model.parent).decode()
-
-    def arrays(tag: str) -> list[Floats]:
-        return [np.array(body.split(), np.float32) for body in re.findall(rf"<{tag}>\s*\[([^\]]*)\]", text)]
-
     # Transition ids count from 1, and each state's self-loop comes before its exit.
-    stay = np.exp(arrays("LogProbs")[0][1::2]).reshape(-1, STATES)
-    parts = zip(arrays("GCONSTS"), arrays("MEANS_INVVARS"), arrays("INV_VARS"), strict=True)
-    return stay, [Mixture(c, m.reshape(len(c), -1), p.reshape(len(c), -1)) for c, m, p in parts]
+    return np.exp(_arrays(text, "LogProbs")[0][1::2]).reshape(-1, STATES), read_mixtures(text)
+
+
+def read_mixtures(text: str) -> list[Mixture]:
+    """Of each pdf, from a model in text form."""
+    parts = zip(*(_arrays(text, tag) for tag in ("GCONSTS", "MEANS_INVVARS", "INV_VARS")), strict=True)
+    return [Mixture(c, m.reshape(len(c), -1), p.reshape(len(c), -1)) for c, m, p in parts]
+
+
+def _arrays(text: str, tag: str) -> list[Floats]:
+    return [np.array(body.split(), np.float32) for body in re.findall(rf"<{tag}>\s*\[([^\]]*)\]", text)]
 
 
 def write_fst(path: Path, lines: list[str]) -> None:

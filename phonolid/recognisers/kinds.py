@@ -7,6 +7,7 @@ from pydantic import Field
 from phonolid.recognisers.asm import AsmTraining, EncoderTraining
 from phonolid.recognisers.external import ExternalRecogniser
 from phonolid.recognisers.gmm_training import GmmTraining
+from phonolid.recognisers.imported import KaldiModel
 from phonolid.recognisers.neural import NeuralTraining
 from phonolid.recognisers.universal import Merge, PooledTraining
 from phonolid.records import default_kind
@@ -17,7 +18,7 @@ Derived = Merge | PooledTraining | NeuralTraining
 Listening = GmmTraining | AsmTraining | PooledTraining
 
 RecogniserSettings = Annotated[
-    GmmTraining | AsmTraining | EncoderTraining | Derived | ExternalRecogniser,
+    GmmTraining | AsmTraining | EncoderTraining | Derived | KaldiModel | ExternalRecogniser,
     Field(discriminator="kind"),
     default_kind("gmm"),
 ]

@@ -1,5 +1,6 @@
-"""`python -m phonolid.stages STEP JOB OUTPUT LOG THREADS` runs one job. Every rule calls it."""
+"""`python -m phonolid.stages STEP JOB_FILE OUTPUT LOG THREADS` runs one job. Every rule calls it."""
 
+import fcntl
 import importlib
 import logging
 import sys
@@ -13,13 +14,17 @@ from phonolid.storage import atomic
 log = logging.getLogger("phonolid")
 
 
-def main(step: str, settings: str, output: str, log_file: str, threads: str) -> int:
+def main(step: str, job_file: str, output: str, log_file: str, threads: str) -> int:
     terminal = logging.StreamHandler()
     terminal.setLevel(logging.WARNING)
     log.handlers = [terminal, logging.FileHandler(log_file, "w", encoding="utf-8")]
     log.setLevel(logging.INFO)
     module = importlib.import_module(f"phonolid.stages.{step}")
     (job_type,) = (job_type for job_type in Job.__subclasses__() if job_type.__module__ == module.__name__)
+    # A job that outlived its Snakemake may still be writing this output.
+    held = Path(job_file).open("r+", encoding="utf-8")  # noqa: SIM115 (the lock lasts as long as the process)
+    fcntl.lockf(held, fcntl.LOCK_EX)
+    settings = held.read()
     log.info("%s %s started at %s\n%s", step, output, time.ctime(), settings)
     started = time.monotonic()
     try:

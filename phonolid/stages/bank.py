@@ -12,7 +12,7 @@ from phonolid.stages.recogniser import RecogniserFile
 from phonolid.systems.extractors import read_bank
 from phonolid.tokenizers.bank import BankSettings
 from phonolid.tokenizers.evidence import Evidence
-from phonolid.vectors.statistics import read_statistics
+from phonolid.vectors.statistics import Statistics, read_shards
 
 
 class Earlier(Record):
@@ -24,7 +24,7 @@ class Earlier(Record):
         folds = read_folds(self.folds)
         held_out = folds.rounds(memorises)[0] if memorises else folds.dev
         rows = ~held_out & (folds.roles != "cut")
-        statistics = read_statistics(*self.counts).rows(rows)
+        statistics = Statistics.stacked(read_shards([self.counts], rows))
         return Evidence(read_bank(self.bank).grammars, statistics, folds.labels[rows], folds.classes)
 
 

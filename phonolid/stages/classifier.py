@@ -11,7 +11,7 @@ from phonolid.stages.genders import read_female
 from phonolid.stages.job import Job
 from phonolid.systems import Classifier, ClassifierSettings
 from phonolid.systems.examples import Examples
-from phonolid.vectors.statistics import Statistics, read_statistics
+from phonolid.vectors.statistics import Statistics, read_shards
 
 
 class HeldOutScores(Record):
@@ -31,21 +31,23 @@ class TrainClassifier(Job):
 
     def run(self, out: Path, threads: int) -> None:
         folds = read_folds(self.folds)
-        statistics = Statistics.side_by_side([read_statistics(*shards) for shards in self.counts])
         female = read_female(self.genders) if self.genders else None
+        seconds = np.concatenate([shard.seconds for shard in read_shards(self.counts[:1])])
 
         def fit_without(held: Mask) -> Classifier:
-            rows = ~held & (self.settings.learns_from_cuts | (folds.roles != "cut")) & (statistics.seconds > 0)
-            own = None if female is None else female[rows]
-            return self.settings.fit(Examples(statistics.rows(rows), folds.labels[rows], folds.groups[rows], own))
+            rows = ~held & (self.settings.learns_from_cuts | (folds.roles != "cut")) & (seconds > 0)
+            statistics, own = (
+                Statistics.stacked(read_shards(self.counts, rows)),
+                None if female is None else female[rows],
+            )
+            return self.settings.fit(Examples(statistics, folds.labels[rows], folds.groups[rows], own))
 
-        final = fit_without(folds.dev)
-        rounds = folds.rounds(self.memorises)
-        parts = [(final if folds.dev.any() else fit_without(held)).apply(statistics.rows(held)) for held in rounds]
-        scores = np.zeros((len(folds.labels), *parts[0].shape[1:]), np.float32)
-        for held, part in zip(rounds, parts, strict=True):
-            scores[held] = part
+        final, rounds = fit_without(folds.dev), folds.rounds(self.memorises)
+        scores = np.zeros((len(seconds), final.sets, len(folds.classes)), np.float32)
+        for held in rounds:
+            classifier = final if folds.dev.any() else fit_without(held)
+            scores[held] = np.vstack(
+                [classifier.apply(own) for own in read_shards(self.counts, held) if len(own.seconds)]
+            )
         storage.save(final, out, "classifier")
-        storage.save(
-            HeldOutScores(scores=scores, seconds=statistics.seconds, scored=np.any(rounds, axis=0)), out, "scores"
-        )
+        storage.save(HeldOutScores(scores=scores, seconds=seconds, scored=np.any(rounds, axis=0)), out, "scores")

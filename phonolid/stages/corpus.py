@@ -3,12 +3,15 @@
 import logging
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
+from phonolid.corpus.folders import files_below
 from phonolid.errors import PhonolidError
 from phonolid.stages.code_digest import code_digest
-from phonolid.stages.job import Job
+from phonolid.stages.job import Job, file_stamp
 from phonolid.stages.workflow import RECIPE
+from phonolid.storage import digest
 
 log = logging.getLogger(__name__)
 
@@ -22,7 +25,8 @@ class MakeCorpus(Job):
         return Path(self.script) if self.script.endswith(".py") else RECIPE / "local" / f"{self.script}.py"
 
     def fingerprint(self) -> str:
-        return code_digest(self.source)
+        watched = (self.options[name] for name in ("folder", "key") if name in self.options)
+        return " ".join([code_digest(self.source), *map(_stamp, watched)])
 
     def run(self, out: Path, threads: int) -> None:
         options = [f"--{name}={value}" for name, value in self.options.items()]
@@ -30,5 +34,15 @@ class MakeCorpus(Job):
             [sys.executable, self.source.absolute(), out, *options], capture_output=True, text=True, errors="replace"
         )
         log.info("%s%s", done.stdout, done.stderr)
+        for line in done.stderr.splitlines():
+            if line.startswith("warning: "):
+                log.warning("%s", line)
         if done.returncode or not (out / "manifest.tsv").exists():
             raise PhonolidError(f"{self.source} did not write a manifest.tsv:\n{done.stderr.strip()}")
+
+
+@cache
+def _stamp(place: str) -> str:
+    """Of a file, or of all that lie below a folder."""
+    files = files_below(Path(place)) if Path(place).is_dir() else [Path(place)]
+    return digest("".join(f"{path.name!a} {file_stamp(path)}" for path in files))

@@ -47,7 +47,9 @@ class FrontEndPlan:
 
     def __init__(self, config: Config, name: str, jobs: dict[str, Job]) -> None:
         self.config, self.name, self.jobs = config, name, jobs
-        self.experiment: Experiment = config.experiments[name]
+        train = tuple(map(config.available, config.experiments[name].train))
+        self.experiment: Experiment = config.experiments[name].model_copy(update={"train": train})
+        self.corpora: dict[str, None] = {}
         self.kaldi_data: dict[Path, None] = {}
         self.training_label = "+".join(self.experiment.train)[:60]
         self._features: dict[tuple[str, Use, AnyFrameSettings], tuple[Path, ...]] = {}
@@ -63,6 +65,9 @@ class FrontEndPlan:
 
     def segments(self, name: str, use: Use) -> Path:
         corpus, made = self.config.corpora[name], None
+        self.corpora[name] = None
+        if corpus.manifest and corpus.allow_commands:
+            corpus = corpus.model_copy(update={"script": "kaldi_commands", "options": {"folder": corpus.manifest}})
         if corpus.script:
             options = {key: self.config.expand(value) for key, value in corpus.options.items()}
             made = self.own(MakeCorpus(script=corpus.script, options=options), name=name)
@@ -70,6 +75,8 @@ class FrontEndPlan:
             data=str(made / "manifest.tsv") if made else self.config.expand(corpus.manifest or ""),
             made_by_script=made,
             channel=corpus.channel,
+            collection=corpus.collection,
+            languages=corpus.languages,
             use=use,
             cutting=self.experiment.cutting if use == "train" else None,
             test_cuts=self.experiment.test_cuts if use == "test" else (),
@@ -154,7 +161,11 @@ class FrontEndPlan:
         settings = self.config.recognisers[recogniser]
         if not isinstance(settings, Listening):
             return (), "train"
-        return ([settings.corpus], "transcribed") if settings.corpus else (self.experiment.train, "train")
+        return (
+            ([self.config.available(settings.corpus)], "transcribed")
+            if settings.corpus
+            else (self.experiment.train, "train")
+        )
 
     def _shards(self, corpus: str, use: Use, frames: AnyFrameSettings) -> tuple[Path, ...]:
         segments, source, count = self.segments(corpus, use), self.source(frames), self.config.corpora[corpus].shards

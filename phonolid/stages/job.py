@@ -1,11 +1,15 @@
 """What all jobs share."""
 
+import hashlib
+import uuid
 from abc import abstractmethod
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from phonolid.records import Record
+
+_JOB_FILES = Path(".snakemake/jobs")
 
 
 class Job(Record):
@@ -21,6 +25,17 @@ class Job(Record):
 
     def inputs(self) -> list[str]:
         return list(dict.fromkeys(map(str, _paths(self.model_dump()))))
+
+    def file(self) -> Path:
+        """Its settings, under a name that changes with them. They can be too long for a command line."""
+        text = self.model_dump_json().encode()
+        path = _JOB_FILES / f"{hashlib.sha256(text).hexdigest()[:32]}.json"
+        if not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            scratch = path.with_suffix(f".{uuid.uuid4().hex}")
+            scratch.write_bytes(text)
+            scratch.replace(path)
+        return path
 
     def fingerprint(self) -> str:
         """Stands for whatever else the output depends on, and Snakemake cannot watch."""

@@ -20,4 +20,6 @@ OUTPUTS = {
     "languages": "exp/{experiment}/languages.tsv",
     "comparisons": "exp/{experiment}/comparisons.tsv",
     "report": "exp/{experiment}/report.html",
+    "trials": "exp/{experiment}/trials",
+    "papers": "exp/papers.md",
 }

@@ -1,12 +1,14 @@
 """Writes an experiment's table of error rates."""
 
 from collections.abc import Iterator
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
 
 from phonolid import storage
 from phonolid.evaluation.decisions import Level, default_level
+from phonolid.evaluation.metrics import OUT_OF_SET
 from phonolid.evaluation.results import Result
 from phonolid.evaluation.trials import Task, Trials
 from phonolid.records import Record
@@ -19,14 +21,21 @@ class ScoredTests(Record):
     scores: dict[str, dict[str, tuple[Path, ...]]]
     targets: tuple[str, ...]
     level: Level | None
+    tasks: dict[str, tuple[str, ...]] = {}
 
     def trials(self, system: str) -> Iterator[tuple[str, Trials]]:
-        """Of each test, duration and condition."""
+        """Of each test, duration and condition. A further task is named `TEST:TASK`, and has only its own rows."""
         for test, folders in self.scores[system].items():
             parts: list[Scores] = [storage.load(Scores, folder, "scores") for folder in folders]
-            task = Task(parts[0].classes, self.level or default_level(parts[0].classes), self.targets)
-            rows = [row for part in parts for row in part.rows]
-            yield from ((test, own) for own in task.trials(rows, np.vstack([part.log_likelihoods for part in parts])))
+            classes, rows = parts[0].classes, [row for part in parts for row in part.rows]
+            level, scores = self.level or default_level(classes), np.vstack([part.log_likelihoods for part in parts])
+            yield from ((test, own) for own in Task(classes, level, self.targets).trials(rows, scores))
+            for name, targets in self.tasks.items():
+                task = Task(classes, level, targets)
+                if (inside := task.owners(rows) != OUT_OF_SET).any():
+                    yield from (
+                        (f"{test}:{name}", own) for own in task.trials([*compress(rows, inside)], scores[inside])
+                    )
 
 
 class Summarise(Job):

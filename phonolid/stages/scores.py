@@ -9,7 +9,7 @@ from phonolid.corpus.segments import Segment, by_parent, read_segments
 from phonolid.model import Model
 from phonolid.records import Array, Record
 from phonolid.stages.job import Job
-from phonolid.vectors.statistics import Statistics, read_statistics
+from phonolid.vectors.statistics import Statistics, read_shards
 
 
 class Scores(Record):
@@ -30,14 +30,10 @@ class Score(Job):
     def run(self, out: Path, threads: int) -> None:
         model, wholes = Model.load(self.model), by_parent(read_segments(self.segments))
         owners = np.repeat(np.arange(len(wholes)), [len(pieces) for pieces in wholes])
-        statistics = [
-            Statistics.side_by_side([read_statistics(*shards) for shards in branch]).summed(owners)
-            for branch in self.counts
-        ]
+        scored = model.score(Statistics.stacked(read_shards(branch)).summed(owners) for branch in self.counts)
         rows = tuple(pieces[0] for pieces in wholes)
-        scores = Scores(classes=model.classes, rows=rows, log_likelihoods=model.score(statistics).log_likelihoods)
-        storage.save(scores, out, "scores")
-        table = zip(scores.rows, statistics[0].seconds, scores.log_likelihoods, strict=True)
+        storage.save(Scores(classes=model.classes, rows=rows, log_likelihoods=scored.log_likelihoods), out, "scores")
+        table = zip(rows, scored.seconds, scored.log_likelihoods, strict=True)
         storage.write_table(
             out / "scores.tsv",
             ["id", "language", "speech_seconds", *model.classes],

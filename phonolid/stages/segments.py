@@ -6,9 +6,10 @@ from typing import Literal
 
 from phonolid.corpus.cutting import Cutting, make_segments
 from phonolid.corpus.data import read_data
+from phonolid.corpus.labels import within
 from phonolid.corpus.manifest import Row
 from phonolid.corpus.segments import write_segments
-from phonolid.errors import PhonolidError
+from phonolid.errors import PhonolidError, raise_faults
 from phonolid.stages.job import Job, file_stamp
 from phonolid.storage import digest
 
@@ -24,6 +25,8 @@ class MakeSegments(Job):
     data: str
     made_by_script: Path | None
     channel: int | None
+    collection: str
+    languages: tuple[str, ...]
     use: Use
     cutting: Cutting | None
     test_cuts: tuple[float, ...]
@@ -32,7 +35,10 @@ class MakeSegments(Job):
         rows = [row for row in read_data(Path(self.data), self.channel) if row.split in (None, *_SPLITS[self.use])]
         if not rows:
             raise PhonolidError(f"{self.data}: no row has the split {_SPLITS[self.use][0]}")
-        return rows
+        strange = (row for row in rows if self.languages and not within(row.language, self.languages))
+        valid = ", ".join(self.languages)
+        raise_faults([f"{row.origin}: the language {row.language!r} is not one of {valid}" for row in strange])
+        return [row.model_copy(update={"collection": self.collection}) for row in rows] if self.collection else rows
 
     def fingerprint(self) -> str:
         if self.made_by_script:

@@ -1,8 +1,12 @@
 """Where the recipe's files are, how to start it, and what its failed jobs said."""
 
+import fcntl
 import sys
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TextIO
+
+from phonolid.errors import PhonolidError
 
 _PACKAGE = Path(__file__).parents[1]
 # In a wheel the recipe lies inside the package, and in a checkout beside it.
@@ -11,6 +15,16 @@ RECIPE = _PACKAGE / "recipe" if (_PACKAGE / "recipe").is_dir() else _PACKAGE.par
 
 def snakemake(targets: Iterable[str | Path], *options: str | Path) -> list[str]:
     return list(map(str, [sys.executable, "-m", "snakemake", *targets, "--snakefile", RECIPE / "Snakefile", *options]))
+
+
+def lock_folder() -> TextIO:
+    """Unlike Snakemake's own lock, this one ends with the process, so a run that was killed needs no unlocking."""
+    file = Path(".snakemake/running").open("w")  # noqa: SIM115 (the lock lasts as long as the file is open)
+    try:
+        fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except (BlockingIOError, PermissionError):
+        raise PhonolidError("Another run is at work in this folder.") from None
+    return file
 
 
 def failures(folder: Path, since: float) -> list[str]:

@@ -1,5 +1,6 @@
 """The vector space model: SVMs on bag-of-n-gram vectors."""
 
+from collections.abc import Iterable
 from typing import ClassVar, Literal
 
 import numpy as np
@@ -46,10 +47,10 @@ class VsmSettings(Record):
         fitted = (self._fit_part(part, examples.labels) for part in self.parts(examples.statistics))
         return Vsm(settings=self, hyperplanes=tuple(fitted))
 
-    def parts(self, statistics: Statistics) -> list[Statistics]:
+    def parts(self, statistics: Statistics) -> Iterable[Statistics]:
         if self.svm_per != "tokenizer":
             return [statistics]
-        return [statistics.tokenizer(number) for number in range(len(statistics.widths))]
+        return map(statistics.tokenizer, range(len(statistics.widths)))
 
     def _fit_part(self, counts: Statistics, labels: Ints) -> Hyperplanes:
         train = self.svm.fit_pairs if self.pairwise else self.svm.fit

@@ -1,11 +1,11 @@
 """What is stored of segments: a row of n-gram counts for each."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Self
 
 import numpy as np
-from scipy.sparse import csr_matrix, hstack, vstack
+from scipy.sparse import csr_matrix, hstack
 
 from phonolid import storage
 from phonolid.records import Array, Floats, Ints, Mask, Record
@@ -31,14 +31,27 @@ class Statistics(Record):
         )
 
     @classmethod
-    def stacked(cls, shards: Sequence[Self]) -> Self:
-        """The segments of all, in order."""
-        seconds = np.concatenate([shard.seconds for shard in shards])
-        return cls.of(vstack([shard.counts for shard in shards], "csr"), shards[0].widths, seconds)
+    def stacked(cls, shards: Iterable[Self]) -> Self:
+        """The segments of all, in order. Buffers grow in place, so the whole is never in memory twice."""
+        values, columns, seconds, lengths = bytearray(), bytearray(), [], [np.zeros(1, np.int64)]
+        for shard in shards:
+            values += np.ascontiguousarray(shard.values, np.float32).data
+            columns += np.ascontiguousarray(shard.columns, np.int32).data
+            seconds.append(shard.seconds)
+            lengths.append(np.diff(shard.row_starts))
+        return cls(
+            widths=shard.widths,
+            seconds=np.concatenate(seconds),
+            values=np.frombuffer(values, np.float32),
+            columns=np.frombuffer(columns, np.int32),
+            row_starts=np.concatenate(lengths).cumsum(),
+        )
 
     @classmethod
     def side_by_side(cls, banks: Sequence[Self]) -> Self:
         """The tokenizers of all, for the same segments."""
+        if len(banks) == 1:
+            return banks[0]
         widths = [tokenizer for bank in banks for tokenizer in bank.widths]
         return cls.of(hstack([bank.counts for bank in banks], "csr"), widths, banks[0].seconds)
 
@@ -66,5 +79,10 @@ class Statistics(Record):
         return self.of(self.counts[:, first : first + sum(widths)], [widths], self.seconds)
 
 
-def read_statistics(*shards: Path) -> Statistics:
-    return Statistics.stacked([storage.load(Statistics, folder, "statistics") for folder in shards])
+def read_shards(extractors: Sequence[Sequence[Path]], rows: Mask | None = None) -> Iterator[Statistics]:
+    """The extractors' statistics side by side, a shard at a time, and of the chosen rows alone."""
+    first = 0
+    for folders in zip(*extractors, strict=True):
+        shard = Statistics.side_by_side([storage.load(Statistics, folder, "statistics") for folder in folders])
+        yield shard if rows is None else shard.rows(rows[first : first + len(shard.seconds)])
+        first += len(shard.seconds)

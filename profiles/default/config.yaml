@@ -3,3 +3,5 @@ cores: all
 # Jobs are many and short, so solving for the best schedule costs more than it saves.
 scheduler: greedy
 rerun-incomplete: true
+# The recipe takes a lock of its own, which a killed run does not leave behind.
+nolock: true

@@ -1,0 +1,111 @@
+"""The recipe's classifier and back end on synthetic counts of the size of LRE 2007: their time and peak memory.
+
+The counts are those of one recogniser's five trigram TOPTs, with as many non-zeros as real ones have when pruned at
+0.05. There are 40,000 segments to train on and 20,000 `dev` segments, each with cuts of 3 and 10 s.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from phonolid import storage
+from phonolid.audio.mfcc import Mfcc
+from phonolid.backends.gmm import GmmPairs
+from phonolid.backends.kinds import BackendTree
+from phonolid.backends.logistic import Logistic
+from phonolid.corpus.folds import Folds
+from phonolid.model import Model
+from phonolid.stages.backend import BranchParts, FitBackend
+from phonolid.stages.classifier import TrainClassifier
+from phonolid.stages.job import Job
+from phonolid.systems.vsm import VsmSettings
+from phonolid.vectors.statistics import Statistics
+
+CLASSES, TOKENIZERS, WIDTHS, RECOGNISERS = 23, 5, (20, 400, 8000), 6
+SECONDS, SEGMENTS_A_SPEAKER, SPEAKERS_A_SHARD = (30, 3, 10), 40, 10
+PHONES_A_SECOND = 10
+
+
+def write_counts(folder: Path, chunks: int, prune: float) -> list[Path]:
+    """An n-gram's log count is its commonness, plus a little for the language, more for the speaker, and noise."""
+    random, shards = np.random.default_rng(0), []
+    sizes = np.tile(WIDTHS, TOKENIZERS)
+    commonness = random.normal(0, 1.2, sizes.sum()).astype(np.float32)
+    of_class = random.normal(0, 0.04, (CLASSES, sizes.sum())).astype(np.float32)
+    noise = random.normal(0, 0.8, 20 * sizes.sum()).astype(np.float32)
+    speakers, seconds, kept = chunks // SEGMENTS_A_SPEAKER, np.tile(SECONDS, SEGMENTS_A_SPEAKER).astype(float), 0
+    for first in range(0, speakers, SPEAKERS_A_SHARD):
+        parts = []
+        for speaker in range(first, min(speakers, first + SPEAKERS_A_SHARD)):
+            means = commonness + of_class[speaker % CLASSES] + random.normal(0, 0.2, sizes.sum()).astype(np.float32)
+            starts = random.integers(len(noise) - len(means), size=len(seconds))
+            counts = np.exp(means + np.array([noise[start : start + len(means)] for start in starts]))
+            totals = np.add.reduceat(counts, np.cumsum(sizes) - sizes, axis=1)
+            counts *= np.repeat(PHONES_A_SECOND * seconds[:, None].astype(np.float32) / totals, sizes, axis=1)
+            parts.append(Statistics.of(csr_matrix(counts * (counts > prune)), [WIDTHS] * TOKENIZERS, seconds))
+            kept += np.diff(parts[-1].row_starts)[:: len(SECONDS)].sum()
+        shards.append(folder / f"shard{first}")
+        shards[-1].mkdir()
+        storage.save(Statistics.stacked(parts), shards[-1], "statistics")
+    print(f"{chunks:,} segments of 30 s, with {kept / chunks / TOKENIZERS:,.0f} non-zeros for each tokenizer")
+    return shards
+
+
+def write_folds(folder: Path, chunks: int) -> None:
+    groups = np.arange(chunks * len(SECONDS)) // (SEGMENTS_A_SPEAKER * len(SECONDS))
+    folds = Folds(
+        classes=tuple(map(str, range(CLASSES))),
+        labels=groups % CLASSES,
+        groups=groups,
+        folds=groups % 5,
+        roles=np.tile(["chunk", "cut", "cut"], chunks),
+        dev=groups >= (groups[-1] + 1) * 2 / 3,
+        speakers_known=True,
+    )
+    storage.save(folds, folder, "folds")
+
+
+def timed(name: str, job: Job, out: Path) -> None:
+    """As the recipe runs it, on one core."""
+    command = [sys.executable, "-m", "phonolid.stages", job.step, str(job.file()), str(out), f"{out}.log", "1"]
+    started = time.monotonic()
+    _, status, usage = os.wait4(subprocess.Popen(command, env=os.environ | {"OMP_NUM_THREADS": "1"}).pid, 0)
+    if status:
+        sys.exit(f"{name} failed")
+    minutes, busy = (time.monotonic() - started) / 60, (usage.ru_utime + usage.ru_stime) / 60
+    print(f"{name}: {minutes:.1f} minutes ({busy:.1f} of the processor), {usage.ru_maxrss / 2**20:.1f} GB at the peak")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--segments", type=int, default=60_000, help="two thirds are trained on")
+    parser.add_argument("--prune", type=float, default=0.05)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        os.chdir(scratch)
+        here, shards = Path(), write_counts(Path(), options.segments, options.prune)
+        write_folds(here, options.segments)
+        storage.save(Mfcc(), here, "source")
+        settings, classifier = VsmSettings(svm_per="tokenizer"), Path("classifier")
+        job = TrainClassifier(settings=settings, counts=(tuple(shards),), folds=here, memorises=False, genders=None)
+        timed("SVMs of one recogniser", job, classifier)
+        branches = (BranchParts(sources=(here,), extractors=(None,), classifier=classifier),) * RECOGNISERS
+        for backend in (Logistic(), GmmPairs()):
+            tree, model = BackendTree(settings=backend, classifiers=RECOGNISERS), Path(backend.kind)
+            timed(
+                f"{backend.kind} back end of {RECOGNISERS}",
+                FitBackend(backend=tree, branches=branches, folds=here),
+                model,
+            )
+            print(f"  accuracy on the dev segments: {100 * Model.load(model).held_out_accuracy:.1f} %")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,112 @@
+"""The keys of NIST's evaluations from 1996 to 2007. All labels are brought to the scheme of 2007."""
+
+import csv
+import difflib
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path, PurePosixPath
+
+from phonolid.corpus.labels import language_of
+from phonolid.corpus.manifest import Row
+from phonolid.errors import PhonolidError, raise_faults
+from phonolid.storage import read_text
+
+_DURATION = r"(?P<duration>3|10|30)"
+# The columns of each key, as they stand once joined by single blanks and in lower case.
+LAYOUTS = {
+    "lre03": rf"(?P<id>\S+) (?P<language>\S+) (?P<call>\S+) (?P<side>[ab])\d {_DURATION} \S+ (?P<gender>\S+) \S+ \S+",
+    "lre05": rf"(?P<id>\S+) (?P<language>\S+) (?P<dialect>\S+) (?P<call>\S+) (?P<side>[ab]) \S+ {_DURATION} "
+    r"(?P<source>\S+) (?P<gender>\S+) \S+ \S+",
+    "lre05-dev": rf"(?P<id>\S*?{_DURATION}/\S+) (?P<language>\S+) (?P<call>\S+) (?P<side>[12]) \S+",
+    "lre07": rf"(?P<id>\S+) (?P<language>\S+) \S+ \S+ \S+ {_DURATION}( .*)?",
+    "lre96": r"(?P<id>[0-9a-z]{4}) (?P<language>\S+)",
+}
+
+_UNCHANGED = "arabic arabic.egyptian english farsi french german japanese korean russian spanish tamil vietnamese"
+_LABELS = {label: label for label in _UNCHANGED.split()} | {
+    "english.am.gen": "english.american.general",
+    "english.am.south": "english.american.south",
+    "french.canada": "french",
+    "hindi": "hindustani.hindi",
+    "ie": "english.indian",
+    "mandarin": "chinese.mandarin",
+    "mandarin.north": "chinese.mandarin.mainland",
+    "mandarin.taiwan": "chinese.mandarin.taiwan",
+    "spanish.carib": "spanish.caribbean",
+    "spanish.highland": "spanish.noncaribbean",
+}
+_DIALECTS_2005 = {"english": ("american", "indian"), "mandarin": ("mainland", "taiwan")}
+_TARGETS_2007 = sorted({*map(language_of, _LABELS.values()), "bengali", "thai"} - {"french"})
+_MOST_TITLE_LINES = 5
+
+_SPLITTERS: Sequence[Callable[[str], list[str]]] = (
+    lambda line: [cell or "-" for cell in next(csv.reader([line], delimiter=";"))],
+    lambda line: [cell or "-" for cell in next(csv.reader([line]))],
+    str.split,
+)
+
+
+def callfriend_call(language: str, number: str) -> str:
+    """One name for a call, whether the corpus or a key speaks of it."""
+    return f"cf_{language_of(language)}_{number}"
+
+
+def read_key(path: Path, layouts: Sequence[str] = tuple(LAYOUTS)) -> list[Row]:
+    """The rows have no `path`. A title or a header above them is passed over."""
+    numbered = enumerate(map(str.strip, read_text(path).lower().split("\n")), start=1)
+    lines = [(number, line) for number, line in numbered if line.strip(",") and line[0] not in "#;"]
+    for above, (_, line) in enumerate(lines[: _MOST_TITLE_LINES + 1]):
+        for split in _SPLITTERS:
+            for layout in (own for own in layouts if re.fullmatch(LAYOUTS[own], _joined(split(line)))):
+                return _rows(path, [(number, _joined(split(own))) for number, own in lines[above:]], layout)
+    raise PhonolidError(f"{path}:{lines[0][0] if lines else 1}: does not have the columns of {' or '.join(layouts)}")
+
+
+def _joined(cells: Sequence[str]) -> str:
+    return " ".join(cell.strip() for cell in cells)
+
+
+def _rows(path: Path, lines: Sequence[tuple[int, str]], layout: str) -> list[Row]:
+    rows: dict[str, Row] = {}
+    faults = []
+    for number, line in lines:
+        try:
+            if not (columns := re.fullmatch(LAYOUTS[layout], line)):
+                raise ValueError(f"does not have the columns of the key of {layout}")
+            row = _row(f"{path}:{number}", columns.groupdict(), layout)
+            if rows.setdefault(row.id, row) is not row:
+                raise ValueError(f"{row.id} stands twice")
+        except ValueError as error:
+            faults.append(f"{path}:{number}: {error}")
+    raise_faults(faults)
+    return list(rows.values())
+
+
+def _row(origin: str, columns: dict[str, str], layout: str) -> Row:
+    label = _label(columns["language"], open_set=layout == "lre07")
+    if columns.get("dialect") in _DIALECTS_2005.get(columns["language"], ()):
+        label += f".{columns['dialect']}"
+    call = columns.get("call", "")
+    if call.startswith("cf_"):
+        call = callfriend_call(label, call.removeprefix("cf_"))
+    return Row(
+        origin=origin,
+        id=PurePosixPath(columns["id"]).name.removesuffix(".sph"),
+        path="",
+        language=label,
+        call=call,
+        speaker=call and f"{call}-{'a' if columns['side'] in 'a1' else 'b'}",
+        gender=columns["gender"] if columns.get("gender") in ("m", "f") else "",
+        duration=float(columns["duration"]) if "duration" in columns else None,
+        collection="ohsu" if columns.get("source") == "ohsu" else "",
+    )
+
+
+def _label(label: str, open_set: bool) -> str:
+    """The out-of-set languages of 2007 are not known for sure, so there only a misspelt target is an error."""
+    if label in _LABELS:
+        return _LABELS[label]
+    meant = difflib.get_close_matches(language_of(label), _TARGETS_2007, 1, 0.8)
+    if open_set and all(label.split(".")) and meant in ([], [language_of(label)]):
+        return label
+    raise ValueError(f"the language {label!r} is not known")

@@ -1,0 +1,144 @@
+"""NIST's trial files. A line is: test, target, condition, segment, decision, score, and perhaps the true language."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from phonolid.corpus.folds import find_groups
+from phonolid.corpus.labels import within
+from phonolid.corpus.manifest import Row
+from phonolid.errors import PhonolidError, raise_faults
+from phonolid.evaluation.metrics import OUT_OF_SET
+from phonolid.evaluation.trials import Trials, by_duration
+from phonolid.storage import read_text
+
+GENERAL = "general_lr"
+
+_LINE = re.compile(r"(\S+) (\S+) (closed|open)(?:[_-]set)? (\S+) (t|f|true|false) (\S+)(?: \S+)?", re.IGNORECASE)
+_MOST_TITLE_LINES = 5
+
+
+class _Verdict(NamedTuple):
+    accepted: bool
+    score: float
+    origin: str
+
+
+# By segment and target.
+_Verdicts = dict[str, dict[str, _Verdict]]
+
+
+def trial_lines(task: str, trials: Trials) -> Iterator[str]:
+    """In a test of dialects, a target is known by the last part of its name."""
+    short = [target.rpartition(".")[2] for target in trials.targets]
+    names = short if task != GENERAL and len(set(short)) == len(short) else trials.targets
+    segments = [_bare(own) for own in trials.ids]
+    segments = segments if len(set(segments)) == len(segments) else list(map(_token, trials.ids))
+    for segment, label, ratios in zip(segments, trials.labels, trials.ratios, strict=True):
+        for name, ratio in zip(map(_token, names), ratios, strict=True):
+            decision = "t" if ratio > 0 else "f"
+            yield f"{task} {name} {trials.condition}_set {segment} {decision} {ratio:.7g} {_token(label)}"
+
+
+def _token(text: str) -> str:
+    return re.sub(r"\s", lambda blank: f"%{ord(blank[0]):02X}", text)
+
+
+def _bare(segment: str) -> str:
+    """As NIST names it, without the set that our importers put first."""
+    return _token(re.sub(r"^lid\d\d[de]1:", "", segment))
+
+
+def read_trials(path: Path, key: Sequence[Row]) -> Iterator[tuple[str, Trials]]:
+    """Each test of the file, by condition and duration. Every trial that the key calls for must be there."""
+    rows = {name(row.id).casefold(): row for name in (_bare, _token) for row in key}
+    for (test, condition), verdicts in _parse(path).items():
+        # A row with two different channels is scored as two segments.
+        found = {name: rows.get(name) or rows.get(re.sub(r"-c\d+$", "", name)) for name in verdicts}
+        raise_faults([f"{_first(verdicts[name])}: {name} is not in the key" for name, row in found.items() if not row])
+        scored = {name: row for name, row in found.items() if row}
+        yield from ((test, trials) for trials in _trials(f"{path}: {test}", condition, verdicts, scored, key))
+
+
+def _first(verdicts: dict[str, _Verdict]) -> str:
+    return next(iter(verdicts.values())).origin
+
+
+def _parse(path: Path) -> dict[tuple[str, str], _Verdicts]:
+    tests: dict[tuple[str, str], _Verdicts] = defaultdict(lambda: defaultdict(dict))
+    faults = []
+    for number, line in enumerate(read_text(path).split("\n"), start=1):
+        # Ids may hold commas, so those are taken for separators only where blanks will not do.
+        cells = (line.split(), *([cell.strip(' "\t') for cell in line.strip().split(mark)] for mark in ";,"))
+        fields = next(filter(None, (_LINE.fullmatch(" ".join(own).strip()) for own in cells)), None)
+        if not fields:
+            if line.strip(" \t,;") and line.lstrip()[0] not in "#;" and (tests or number > _MOST_TITLE_LINES):
+                faults.append(f"{path}:{number}: expected a test, target, condition, segment, t or f, and a score")
+            continue
+        test, target, condition, segment, decision, score = map(str.casefold, fields.groups())
+        if not re.fullmatch(r"[-+]?(\d+[.,]?\d*|\.\d+)(e[-+]?\d+)?", score) or math.isinf(_number(score)):
+            faults.append(f"{path}:{number}: the score {score!r} is not a number")
+        elif target in (own := tests[test, condition][segment]):
+            faults.append(f"{path}:{number}: repeats the trial at {own[target].origin}")
+        else:
+            own[target] = _Verdict(decision[0] == "t", _number(score), f"{path}:{number}")
+    raise_faults(faults)
+    if not tests:
+        raise PhonolidError(f"{path}:1: holds no trials")
+    return tests
+
+
+def _number(text: str) -> float:
+    return float(text.replace(",", "."))
+
+
+def _target_of(label: str, targets: Sequence[str]) -> int:
+    """By the start of the label, or else by any part of it: `mandarin` is the target of `chinese.mandarin.taiwan`."""
+    label = _token(label).casefold()
+    owner = within(label, targets) or next((part for part in label.split(".")[::-1] if part in targets), None)
+    return targets.index(owner) if owner else OUT_OF_SET
+
+
+def _trials(
+    name: str, condition: str, verdicts: _Verdicts, rows: dict[str, Row], key: Sequence[Row]
+) -> Iterator[Trials]:
+    targets = sorted({target for own in verdicts.values() for target in own})
+    owners = {label: _target_of(label, targets) for label in {row.language for row in key}}
+    used = {row.id for row in key if condition == "open" or owners[row.language] != OUT_OF_SET}
+    if len(targets) < 2 or set(owners.values()) == {OUT_OF_SET}:
+        raise PhonolidError(f"{name} needs two or more targets, and one that the key has. It has {', '.join(targets)}.")
+    rows = {segment: row for segment, row in rows.items() if row.id in used}
+    missing = used - {row.id for row in rows.values()}
+    raise_faults(
+        [f"{name}, {condition} set: has no trial of {row.id} ({row.origin})" for row in key if row.id in missing]
+        + [
+            f"{_first(verdicts[own])}: {own} has no trial for {t}"
+            for own in rows
+            for t in targets
+            if t not in verdicts[own]
+        ]
+    )
+    table = np.array([[verdicts[segment][target][:2] for target in targets] for segment in rows])
+    listed = [row.model_copy(update={"path": row.path or row.id}) for row in rows.values()]
+    labels, truth = np.array([row.language for row in listed]), np.array([owners[row.language] for row in listed])
+    whole = Trials(
+        duration="all",
+        condition=condition,
+        targets=targets,
+        ids=np.array(list(rows)),
+        labels=labels,
+        groups=find_groups(listed),
+        truth=truth,
+        log_likelihoods=table[:, :, 1],
+        ratios=table[:, :, 1],
+        accepted=table[:, :, 0] > 0,
+        choices=table[:, :, 1].argmax(axis=1),
+    )
+    for duration, own in by_duration(listed, np.ones(len(listed), bool)).items():
+        if (truth[own] != OUT_OF_SET).any():
+            yield whole.rows(own, duration)
