@@ -36,6 +36,7 @@ systems:
     frames: {kind: bottleneck, of: neural}
     ubm: {deltas: centred, acoustic_scale: 0.2}
   fusion: {kind: fusion, systems: [neural, bottleneck, ppr, sdc]}
+  ivector-small: {kind: ivector, gaussians: 256, dimensions: 50}
   ivector-size: {kind: ivector, gaussians: [64, 256], dimensions: [50, 100, 200]}
 
   # Chapters 3 to 6 count the best path. So do these, with our weighting and back end.
@@ -80,7 +81,7 @@ experiments:
     test_cuts: [1, 3]
     recognisers: *four
     cutting: {copies: [slow, fast, telephone, noise]}
-    systems: [ivector, ppr-best, topt-best, topt-lattice, ppr, ppr-gmm, topt, topt-random, talm, talm-bigram,
+    systems: [ivector, ivector-small, ppr-best, topt-best, topt-lattice, ppr, ppr-gmm, topt, topt-random, talm, talm-bigram,
               neural, bottleneck, sdc, fusion]
     baselines: {ivector: fusion, ppr: [topt, talm, neural]}
 
@@ -101,6 +102,6 @@ experiments:
     test_cuts: [1, 3]
     recognisers: en_books
     folds: 3
-    systems: [pr-en_books, pr-topt-en_books, talm-order, expanded, ppr, feedback, prlm, trigrams, kept, kept-iterative,
-              kept-pca, mean-difference, four-grams]
+    systems: [pr-en_books, pr-topt-en_books, control-union, talm-order, expanded, ppr, feedback, prlm, trigrams, kept,
+              kept-iterative, kept-pca, mean-difference, four-grams]
     baselines: {pr-en_books: expanded, ppr: feedback, trigrams: [mean-difference, four-grams]}

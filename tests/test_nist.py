@@ -145,7 +145,7 @@ KEY = (
         KEY,
         "\ufeff# a comment\r\n\r\n" + KEY.upper().replace("\n", "\r\n").replace(" ", " \t "),
         "The key of 2005\nid language dialect\n" + KEY,
-        KEY.replace(" ", ";") + ";;;;\n",
+        KEY.replace(" ", ";").replace("\n", ";checked;\n").replace(";30;", ";30.0;") + ";;;;\n",
         KEY.replace("Non-TW-Accnt,Std", '"Non-TW-Accnt,Std"').replace(" ", ",") + ",,,\n",
     ],
 )

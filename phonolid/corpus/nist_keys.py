@@ -11,12 +11,12 @@ from phonolid.corpus.manifest import Row
 from phonolid.errors import PhonolidError, raise_faults
 from phonolid.storage import read_text
 
-_DURATION = r"(?P<duration>3|10|30)"
+_DURATION = r"(?P<duration>3|10|30)(?:\.0)?"
 # The columns of each key, as they stand once joined by single blanks and in lower case.
 LAYOUTS = {
-    "lre03": rf"(?P<id>\S+) (?P<language>\S+) (?P<call>\S+) (?P<side>[ab])\d {_DURATION} \S+ (?P<gender>\S+) \S+ \S+",
+    "lre03": rf"(?P<id>\S+) (?P<language>\S+) (?P<call>\S+) (?P<side>[ab])\d {_DURATION} \S+ (?P<gender>\S+) \S+ .+",
     "lre05": rf"(?P<id>\S+) (?P<language>\S+) (?P<dialect>\S+) (?P<call>\S+) (?P<side>[ab]) \S+ {_DURATION} "
-    r"(?P<source>\S+) (?P<gender>\S+) \S+ \S+",
+    r"(?P<source>\S+) (?P<gender>\S+) \S+ .+",
     "lre05-dev": rf"(?P<id>\S*?{_DURATION}/\S+) (?P<language>\S+) (?P<call>\S+) (?P<side>[12]) \S+",
     "lre07": rf"(?P<id>\S+) (?P<language>\S+) \S+ \S+ \S+ {_DURATION}( .*)?",
     "lre96": r"(?P<id>[0-9a-z]{4}) (?P<language>\S+)",
@@ -40,8 +40,8 @@ _TARGETS_2007 = sorted({*map(language_of, _LABELS.values()), "bengali", "thai"} 
 _MOST_TITLE_LINES = 5
 
 _SPLITTERS: Sequence[Callable[[str], list[str]]] = (
-    lambda line: [cell or "-" for cell in next(csv.reader([line], delimiter=";"))],
-    lambda line: [cell or "-" for cell in next(csv.reader([line]))],
+    lambda line: [cell or "-" for cell in next(csv.reader([line.rstrip(";")], delimiter=";"))],
+    lambda line: [cell or "-" for cell in next(csv.reader([line.rstrip(",")]))],
     str.split,
 )
 

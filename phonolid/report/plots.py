@@ -33,7 +33,7 @@ _STYLE: Any = {
     "grid.color": "#e5e5e5",
     "legend.fontsize": 8,
 }
-_DET_TICKS = (0.1, 0.5, 1, 2, 5, 10, 20, 40, 60)
+_DET_TICKS = (0.1, 0.5, 1, 2, 5, 10, 20, 40, 60, 80)
 _DET_POINTS = 400
 _CONFIDENCE_BINS, _LEAST_IN_A_BIN = 8, 25
 
@@ -72,9 +72,11 @@ def det(title: str, curves: Mapping[str, Trials]) -> Markup:
                 0, len(along) - 1
             )
             axes.plot(false_alarms[kept], misses[kept], label=name, linewidth=1.3)
-        ticks = ndtri(np.array(_DET_TICKS) / 100)
+        least = 100 * min(metrics.eer(trials.ratios, trials.truth) for trials in curves.values()) / 20
+        shown = [tick for tick in _DET_TICKS if tick >= least]
+        ticks = ndtri(np.array(shown) / 100)
         axes.plot(ticks, ticks, "-", color="#bbbbbb", linewidth=0.6)
-        labels = [f"{tick:g}" for tick in _DET_TICKS]
+        labels = [f"{tick:g}" for tick in shown]
         axes.set(
             xticks=ticks, yticks=ticks, xticklabels=labels, yticklabels=labels, xlim=ticks[[0, -1]], ylim=ticks[[0, -1]]
         )

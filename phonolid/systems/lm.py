@@ -7,11 +7,13 @@ import numpy as np
 from pydantic import Field, NonNegativeFloat, field_validator
 
 from phonolid.corpus.folds import assign_folds
+from phonolid.errors import PhonolidError
 from phonolid.records import Array, Floats, Ints, Mask, Record
 from phonolid.systems.examples import Examples
 from phonolid.vectors.statistics import Statistics
 
 MOST_ORDER = 3
+MOST_ENTRIES = 200_000_000
 
 _HELD_OUT_PARTS = 5
 _EM_ITERATIONS = 30
@@ -36,6 +38,8 @@ class LmSettings(Record):
         return weights
 
     def fit(self, examples: Examples) -> "Lm":
+        if (size := max(own[-1] for own in examples.statistics.widths) * (examples.labels.max() + 1)) > MOST_ENTRIES:
+            raise PhonolidError(f"N-gram models may have {MOST_ENTRIES:,} entries, not {size:,}. Lower `count_order`.")
         held = assign_folds(examples.labels, examples.groups, _HELD_OUT_PARTS) == 1
         models = []
         for number in range(len(examples.statistics.widths)):
