@@ -95,6 +95,15 @@ def test_gmms_on_stacked_scores_use_what_their_mean_loses():
 
 def test_the_sum_of_independent_back_ends_gives_the_true_posteriors():
     member = BackendTree(settings=GmmPairs(most_gaussians=1), classifiers=1)
-    fused = BackendTree(settings=Average(), classifiers=2, members=(member, member)).fit(two_views(0)[0], [1, 1])
+    fused, _ = BackendTree(settings=Average(), classifiers=2, members=(member, member)).fit(two_views(0)[0], [1, 1])
     assert distance(fused, *two_views(1)) < 0.03
     np.testing.assert_allclose(fused.top.scales[0], 1, atol=0.12)
+
+
+@pytest.mark.parametrize("fused", [False, True])
+def test_held_out_figures_do_not_flatter_a_back_end_that_can_remember_its_rows(fused):
+    labels = np.arange(150) % 3
+    noise = HeldOut(np.random.default_rng(0).standard_normal((150, 20, 3)), np.ones(150), labels, np.arange(150))
+    tree = BackendTree(settings=GmmPairs(scores="stacked"), classifiers=1)
+    tree = BackendTree(settings=Average(), classifiers=1, members=(tree,)) if fused else tree
+    assert np.mean(tree.fit(noise, [20])[1].argmax(axis=1) == labels) < 0.47

@@ -68,7 +68,10 @@ class GmmPairs(Record):
     )
 
     def fit(self, held_out: HeldOut) -> GmmBackend:
-        """Grow the GMMs while their cross-validated cost falls. Their ratios are calibrated on those folds."""
+        return self.fit_and_validate(held_out)[0]
+
+    def fit_and_validate(self, held_out: HeldOut) -> tuple[GmmBackend, Floats]:
+        """Grow the GMMs while their cross-validated cost falls. Those folds also calibrate them, and score the rows."""
         axes = _spanning_axes(held_out.scores) if self.scores == "stacked" else None
         folds, vectors, labels = held_out.inner_folds(), _vectors(held_out.scores, axes), held_out.labels
         trials = []
@@ -78,16 +81,17 @@ class GmmPairs(Record):
                 pairs = _fit_pairs(vectors[folds != fold], labels[folds != fold], held_out.classes, size)
                 ratios[folds == fold] = _ratios(pairs, vectors[folds == fold])
             calibration = calibrate(held_out.with_scores(ratios))
-            log_posteriors = log_softmax(calibration.apply(ratios, held_out.seconds), axis=1)
-            cost = -held_out.weights() @ log_posteriors[np.arange(len(folds)), held_out.labels]
+            validated = calibration.apply(ratios, held_out.seconds)
+            cost = -held_out.weights() @ log_softmax(validated, axis=1)[np.arange(len(folds)), labels]
             log.info("%s: cross-entropy %.4f", f"{size} Gaussians" if size else "shared covariance", cost)
-            trials.append((cost, size, calibration))
+            trials.append((cost, size, calibration, validated))
             # Separate covariances often do harm with one Gaussian each and good with two.
             if size > 1 and cost > min(trial[0] for trial in trials):
                 break
-        _, size, calibration = min(trials, key=lambda trial: trial[0])
+        _, size, calibration, validated = min(trials, key=lambda trial: trial[0])
         pairs = _fit_pairs(vectors, labels, held_out.classes, size)
-        return GmmBackend(pairs=pairs, calibration=calibration, nearest_linear=Average().fit(held_out), axes=axes)
+        linear = Average().fit(held_out)
+        return GmmBackend(pairs=pairs, calibration=calibration, nearest_linear=linear, axes=axes), validated
 
     def _sizes(self, labels: Ints, dimensions: int) -> Iterator[int]:
         yield _SHARED

@@ -45,22 +45,20 @@ class BackendTree(Record):
     classifiers: int
     members: tuple["BackendTree", ...] = ()
 
-    def fit(self, held_out: HeldOut, sets: Sequence[int]) -> Backend:
-        """`sets` has the number of score sets of each classifier."""
+    def fit(self, held_out: HeldOut, sets: Sequence[int]) -> tuple[Backend, Floats]:
+        """Also gives log-likelihoods of those rows that do not flatter. `sets` has each classifier's width."""
+        if isinstance(self.settings, GmmPairs) and not self.members:
+            return self.settings.fit_and_validate(held_out)
         if not self.members:
-            return self.settings.fit(held_out)
+            # So few parameters cannot remember their rows.
+            calibration = self.settings.fit(held_out)
+            return calibration, calibration.apply(held_out.scores, held_out.seconds)
         own_sets = np.split(np.array(sets), np.cumsum([member.classifiers for member in self.members])[:-1])
         edges = np.cumsum([own.sum() for own in own_sets])[:-1].tolist()
-        fitted, outputs = [], []
-        for member, own, scores in zip(self.members, own_sets, np.split(held_out.scores, edges, axis=1), strict=True):
-            fitted.append(member.fit(held_out.with_scores(scores), own.tolist()))
-            outputs.append(member._on_unseen_rows(held_out.with_scores(scores), own.tolist()))
-        top = self.settings.fit(held_out.with_scores(np.stack(outputs, axis=1)))
-        return Stacked(members=tuple(fitted), edges=tuple(edges), top=top)
-
-    def _on_unseen_rows(self, held_out: HeldOut, sets: Sequence[int]) -> Floats:
-        """On its own rows a back end would look surer than it is."""
-        folds, outputs = held_out.inner_folds(), np.zeros((len(held_out.labels), held_out.classes))
-        for own in (folds == fold for fold in np.unique(folds)):
-            outputs[own] = self.fit(held_out.rows(~own), sets).apply(held_out.scores[own], held_out.seconds[own])
-        return outputs
+        parts = zip(self.members, own_sets, np.split(held_out.scores, edges, axis=1), strict=True)
+        fitted, outputs = zip(
+            *(m.fit(held_out.with_scores(scores), own.tolist()) for m, own, scores in parts), strict=True
+        )
+        alone = self.model_copy(update={"members": ()})
+        top, log_likelihoods = alone.fit(held_out.with_scores(np.stack(outputs, axis=1)), ())
+        return Stacked(members=fitted, edges=tuple(edges), top=top), log_likelihoods

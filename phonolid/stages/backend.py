@@ -1,18 +1,18 @@
 """Fits a system's back end on held-out scores, and gathers its parts into a model."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
 from phonolid import storage
 from phonolid.backends.held_out import HeldOut
-from phonolid.backends.kinds import Backend, BackendTree
+from phonolid.backends.kinds import BackendTree
 from phonolid.backends.rejection import Rejection
-from phonolid.corpus.folds import Folds
 from phonolid.evaluation.decisions import at_level, default_level, pool_dialects
 from phonolid.model import Model
 from phonolid.pipeline import Branch
-from phonolid.records import Record
+from phonolid.records import Floats, Ints, Record
 from phonolid.stages.classifier import HeldOutScores
 from phonolid.stages.folds import read_folds
 from phonolid.stages.job import Job
@@ -44,8 +44,9 @@ class FitBackend(Job):
         parts: list[HeldOutScores] = [storage.load(HeldOutScores, b.classifier, "scores") for b in self.branches]
         held_out = HeldOut(np.hstack([part.scores for part in parts]), parts[0].seconds, folds.labels, folds.groups)
         scored = np.all([part.scored for part in parts], axis=0)
-        natural = held_out.rows(scored & (folds.roles != "copy") & (held_out.seconds > 0))
-        backend = self.backend.fit(natural, [part.scores.shape[1] for part in parts])
+        used = scored & (folds.roles != "copy") & (held_out.seconds > 0)
+        natural, chunks = held_out.rows(used), folds.roles[used] == "chunk"
+        backend, validated = self.backend.fit(natural, [part.scores.shape[1] for part in parts])
         sources = list(dict.fromkeys(source for branch in self.branches for source in branch.sources))
         Model(
             classes=folds.classes,
@@ -53,12 +54,12 @@ class FitBackend(Job):
             branches=tuple(branch.load(sources) for branch in self.branches),
             backend=backend,
             rejection=Rejection.fit(natural, folds.speakers_known),
-            held_out_accuracy=_accuracy(backend, held_out.rows(scored & (folds.roles == "chunk")), folds),
+            held_out_accuracy=_accuracy(validated[chunks], natural.labels[chunks], folds.classes),
         ).save(out)
 
 
-def _accuracy(backend: Backend, chunks: HeldOut, folds: Folds) -> float:
-    level = default_level(folds.classes)
-    names, pooled = pool_dialects(backend.apply(chunks.scores, chunks.seconds), folds.classes, level)
-    truth = np.array([names.index(at_level(label, level)) for label in folds.classes])[chunks.labels]
+def _accuracy(log_likelihoods: Floats, labels: Ints, classes: Sequence[str]) -> float:
+    level = default_level(classes)
+    names, pooled = pool_dialects(log_likelihoods, classes, level)
+    truth = np.array([names.index(at_level(label, level)) for label in classes])[labels]
     return float(np.mean(pooled.argmax(axis=1) == truth))
