@@ -27,7 +27,7 @@ recognisers:
   cs: {corpus: cs, voice: cs}
   upr-merge: {kind: merge, of: &four [en_books, zh, am, ml]}
   upr-train: {kind: pooled, of: *four}
-  neural: {kind: neural, of: [en_books, zh, am, ml, en, fa, cs]}
+  neural: {kind: neural, of: [en_books, zh, am, ml, en, fa, cs], width: 512, epochs: 6, bottleneck: 80}
 
 systems:
   neural: {recognisers: neural}
@@ -36,7 +36,7 @@ systems:
     frames: {kind: bottleneck, of: neural}
     ubm: {deltas: centred, acoustic_scale: 0.2}
   fusion: {kind: fusion, systems: [neural, bottleneck, ppr, sdc]}
-  ivector-small: {kind: ivector, gaussians: 256, dimensions: 50}
+  ivector: {gaussians: 256, dimensions: 50}
   ivector-size: {kind: ivector, gaussians: [64, 256], dimensions: [50, 100, 200]}
 
   # Chapters 3 to 6 count the best path. So do these, with our weighting and back end.
@@ -81,7 +81,7 @@ experiments:
     test_cuts: [1, 3]
     recognisers: *four
     cutting: {copies: [slow, fast, telephone, noise]}
-    systems: [ivector, ivector-small, ppr-best, topt-best, topt-lattice, ppr, ppr-gmm, topt, topt-random, talm, talm-bigram,
+    systems: [ivector, ppr-best, topt-best, topt-lattice, ppr, ppr-gmm, topt, topt-random, talm, talm-bigram,
               neural, bottleneck, sdc, fusion]
     baselines: {ivector: fusion, ppr: [topt, talm, neural]}
 

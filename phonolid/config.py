@@ -105,10 +105,16 @@ class Config(Record):
     systems: dict[Name, SystemSettings] = {}
     experiments: dict[Name, Experiment] = {}
     _sweeps: dict[str, Sweep] = PrivateAttr({})
+    _unfit: dict[str, str] = PrivateAttr({})
 
     @property
     def sweeps(self) -> dict[str, Sweep]:
         return self._sweeps
+
+    @property
+    def unfit(self) -> dict[str, str]:
+        """Recognisers whose members do not fit together, and why. An edit to one must not stop all other experiments."""
+        return self._unfit
 
     def expand(self, text: str) -> str:
         folders = {name: str(Path(folder).expanduser()) for name, folder in self.folders.items()}
@@ -147,7 +153,7 @@ class Config(Record):
 
     def faults(self) -> list[tuple[Location, str]]:
         """Each kind is looked for only once there are none of the kind before."""
-        return list(self._unknown_names()) or list(self._circles()) or [*self._mismatches(), *self._gaps()]
+        return list(self._unknown_names()) or list(self._circles()) or list(self._gaps())
 
     def _unknown_names(self) -> Faults:
         for location, names, section in self._references():
@@ -166,10 +172,7 @@ class Config(Record):
             if name in closure(self.made_of(name), self.made_of):
                 yield ("recognisers", name), "a recogniser cannot be made of itself"
 
-    def _mismatches(self) -> Faults:
-        for location, network in self.bottlenecks():
-            if not isinstance(self.recognisers[network], NeuralTraining):
-                yield location, f"`{network}` is not of the kind `neural`"
+    def mismatches(self) -> Faults:
         for name, own in self.recognisers.items():
             if not isinstance(own, Derived):
                 continue
@@ -182,6 +185,9 @@ class Config(Record):
                 yield location, "needs recognisers on `mfcc` frames"
 
     def _gaps(self) -> Faults:
+        for location, network in self.bottlenecks():
+            if not isinstance(self.recognisers[network], NeuralTraining):
+                yield location, f"`{network}` is not of the kind `neural`"
         if "trials" in self.systems:
             yield ("systems", "trials"), "this name is taken by the recipe itself"
         for name, experiment in self.experiments.items():
@@ -249,4 +255,5 @@ def load_config(files: Sequence[Path], overrides: Mapping[str, Any] | None = Non
         raise PhonolidError("\n".join(dict.fromkeys(layers.explain(fault, keys) for fault in error.errors()))) from None
     config.sweeps.update(sweeps)
     raise_faults(list(dict.fromkeys(layers.describe(location, problem) for location, problem in config.faults())))
+    config.unfit.update({str(place[1]): layers.describe(place, problem) for place, problem in config.mismatches()})
     return config

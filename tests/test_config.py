@@ -45,8 +45,6 @@ def test_layers_merge_within_a_kind_only(tmp_path):
             r":2: .*not of the kind `neural`",
         ),
         ("recognisers:\n  a: {kind: merge, of: [a, toy-cs]}\n", r":2: .*made of itself"),
-        ("recognisers:\n  a: {kind: merge, of: [encoder, toy-cs]}\n", r":2: .*different `frames`"),
-        ("recognisers:\n  a: {kind: neural, of: toy-asm}\n", r":2: .*of the kind `gmm`"),
         ("experiments:\n  toy:\n    baselines: {ppr: prlm}\n", r":3: .*`prlm` is not among"),
         ("systems:\n  ppr:\n    svm: {cost: nan}\n", r":3: .*finite"),
         ("systems:\n  a: {}\n  a: {}\n", r":3: `a` is set twice"),
@@ -95,3 +93,17 @@ def test_the_speech_behind_a_derived_recogniser_is_checked_against_the_test(tmp_
     for system in ("toy-bottleneck", "toy-neural", "toy-sounds"):
         check = jobs[str(jobs[f"exp/toy-methods/{system}/scores/toy"].overlap_checked)]
         assert [path.name[:6] for path in check.transcribed] == ["toy-cs", "toy-fr"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("toy-merge: {of: [encoder, toy-cs]}", "different `frames`"),
+        ("toy-neural: {of: toy-asm}", "of the kind `gmm`"),
+    ],
+)
+def test_members_that_do_not_fit_stop_only_the_experiments_that_use_them(tmp_path, text, message):
+    config = load(tmp_path, f"recognisers:\n  {text}\n")
+    assert jobs_of(config, "toy")
+    with pytest.raises(PhonolidError, match=rf"mine\.yaml:2: .*{message}"):
+        jobs_of(config, "toy-methods")

@@ -159,7 +159,7 @@ def test_contributions_sum_to_the_score(toy, clips):
     classifier, statistics = recipe.branches[0].classifier, recipe.extract([Sound(clips["de"], RATE)])[0]
     scores = classifier.apply(statistics)[0] - [own.biases for own in classifier.hyperplanes]
     contrast, scales = np.arange(6.0), 1.0 + np.arange(len(scores))
-    assert classifier.contributions(statistics, contrast, scales).sum() == pytest.approx(
+    assert classifier.vector(statistics) @ classifier.column_weights(contrast, scales) == pytest.approx(
         scales @ scores @ contrast, abs=1e-2
     )
 

@@ -30,16 +30,18 @@ def code_digest(source: Path) -> str:
 @cache
 def _parse(source: Path) -> tuple[str, frozenset[Path]]:
     tree = ast.parse(read_text(source), source)
-    modules = []
+    own: set[Path] = set()
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
-            modules += [alias.name for alias in node.names]
+            own.update(*(_files(alias.name, source) for alias in node.names))
         elif isinstance(node, ast.ImportFrom) and node.module:
-            modules += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
-    stems = [root.joinpath(*module.split(".")) for module in modules for root in (_PACKAGE.parent, source.parent)]
-    files = {file for stem in stems for file in (stem.with_suffix(".py"), stem / "__init__.py")}
-    own = frozenset(
-        file for file in files if (_PACKAGE in file.parents or file.parent == source.parent) and file.is_file()
-    )
+            # Taking one module from a package does not depend on all that the package itself imports.
+            own.update(*(_files(f"{node.module}.{a.name}", source) or _files(node.module, source) for a in node.names))
     weights = source.with_suffix(".npz")
-    return digest(ast.unparse(tree) + (weights.read_bytes().hex() if weights.exists() else "")), own
+    return digest(ast.unparse(tree) + (weights.read_bytes().hex() if weights.exists() else "")), frozenset(own)
+
+
+def _files(module: str, source: Path) -> set[Path]:
+    stems = (root.joinpath(*module.split(".")) for root in (_PACKAGE.parent, source.parent))
+    files = (file for stem in stems for file in (stem.with_suffix(".py"), stem / "__init__.py"))
+    return {file for file in files if (_PACKAGE in file.parents or file.parent == source.parent) and file.is_file()}

@@ -8,6 +8,7 @@ from phonolid.audio.bottleneck import BottleneckSettings
 from phonolid.audio.external import ExternalSettings
 from phonolid.audio.sources import AnyFrameSettings
 from phonolid.config import Config, Experiment
+from phonolid.errors import PhonolidError
 from phonolid.recognisers.kinds import Derived, Listening
 from phonolid.recognisers.neural import NeuralTraining
 from phonolid.stages.bank import Earlier, FitBank
@@ -104,6 +105,8 @@ class FrontEndPlan:
         return tuple(shard for corpus in corpora for shard in self._features[corpus, use, frames])
 
     def recogniser(self, name: str) -> Path:
+        if name in self.config.unfit:
+            raise PhonolidError(self.config.unfit[name])
         settings = self.config.recognisers[name]
         # What a derived recogniser learns from are its members' frames.
         frames = self.config.frames(settings.of[0] if isinstance(settings, Derived) else name)

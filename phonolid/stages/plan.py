@@ -1,6 +1,7 @@
 """The job graph, which follows from the configuration alone."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from phonolid.config import Config
 from phonolid.errors import PhonolidError
@@ -27,9 +28,12 @@ class Plan:
         return [own for own, job in behind(self.jobs, outputs).items() if job.step == step] if step else outputs
 
     def job(self, output: str) -> Job:
-        for target in sorted(self.targets, key=lambda target: not output.startswith(f"exp/{target}/")):
-            if output not in self.jobs:
-                self._plan(target)
+        owners = [target for target in self.targets if output.startswith((f"exp/{target}/", f"exp/{target}."))]
+        for target in [*owners, *self.targets]:
+            # A fault in some other experiment is none of this output's.
+            with suppress(*(() if target in owners else (PhonolidError,))):
+                if output not in self.jobs:
+                    self._plan(target)
         if output not in self.jobs:
             raise PhonolidError(f"no experiment makes {output}")
         return self.jobs[output]
