@@ -113,7 +113,7 @@ class Config(Record):
 
     @property
     def unfit(self) -> dict[str, str]:
-        """Recognisers whose members do not fit together, and why. An edit to one must not stop all other experiments."""
+        """Recognisers whose members do not fit together, and why. They stop only the experiments that use them."""
         return self._unfit
 
     def expand(self, text: str) -> str:

@@ -1,16 +1,23 @@
 #!/usr/bin/env bash
 # Runs a command beside a one-node Slurm of its own, to try the profile without a cluster. As root, on Debian:
 #   apt-get install slurmctld slurmd slurm-client munge
-#   ./run.sh profiles/slurm/one-node.sh snakemake --profile profiles/slurm toy
+#   ./run.sh profiles/slurm/one-node.sh snakemake --profile profiles/slurm toy \
+#     --slurm-status-command squeue --slurm-init-seconds-before-status-checks 2
 set -euo pipefail
+
+# Snakemake's jobs look for the configuration here alone.
+conf=/etc/slurm/slurm.conf
+if [ -e $conf ]; then
+  echo "$conf exists, so this machine has a Slurm already." >&2
+  exit 1
+fi
 
 state=$(mktemp -d)
 chmod 755 "$state"
-trap 'kill $(jobs -p); wait; rm -rf "$state"' EXIT
+trap 'kill $(jobs -p); wait; rm -rf "$state" $conf' EXIT
 
 # The rules declare memory for hundreds of hours of speech, so the node claims more than it has.
-export SLURM_CONF=$state/slurm.conf
-cat >"$SLURM_CONF" <<CONF
+cat >$conf <<CONF
 ClusterName=one-node
 SlurmctldHost=localhost
 SlurmUser=root
