@@ -5,54 +5,119 @@ building its graphs, writing its lattices or counting their n-grams.
 """
 
 import argparse
-import shutil
 import subprocess
 import sys
-import tempfile
+from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 
-from benchmarks.timing import side_by_side
+import numpy as np
+
+from benchmarks.timing import side_by_side, timed, use_one_core
 from phonolid.config import load_config
 from phonolid.grammars.export import compile_grammar
-from phonolid.kaldi.monophones import compile_graph
-from phonolid.kaldi.programs import run
+from phonolid.kaldi.archives import matrix_entry, read_matrices
+from phonolid.kaldi.monophones import compile_graph, write_flat_model
+from phonolid.kaldi.programs import run, scratch_folder
+from phonolid.recognisers.recogniser import Recogniser
+from phonolid.records import Floats
+from phonolid.simd import aligned, product
 from phonolid.stages.experiment_plan import ExperimentPlan
 from phonolid.stages.features import read_features, read_layout
 from phonolid.stages.workflow import RECIPE, snakemake
+from phonolid.storage import write_lines
 from phonolid.systems.extractors import read_bank
+from phonolid.tokenizers.bank import Bank
+
+_CONFIGFILE = Path(__file__).with_name("speech.yaml")
 
 
 def build(configfile: Path, experiment: str, system: str) -> tuple[Path, ...]:
-    """Have the recipe make the system's first recogniser and bank, and the features of the first test."""
+    """Have the recipe make the system's first bank, and the features of the first test."""
     config = load_config([RECIPE / "config.yaml", configfile])
     plan = ExperimentPlan(config, experiment, {})
     extractor = plan.branches(system)[0].extractors[0]
     assert extractor.folder
-    features = plan.features(plan.experiment.test_corpora[:1], "test", extractor.frames)
-    outputs = (Path(plan.jobs[str(extractor.folder)].inputs()[0]), extractor.folder, features[0])
+    outputs = extractor.folder, plan.features(plan.experiment.test_corpora[:1], "test", extractor.frames)[0]
     if subprocess.call(snakemake(outputs, "--configfile", configfile, "--quiet", "rules", "host"), stdout=sys.stderr):
         sys.exit(1)
     return outputs
 
 
+def write_kaldi_model(folder: Path, recogniser: Recogniser) -> None:
+    """As `tree` and `final.mdl`. A merged recogniser has no such files of its own."""
+    width = recogniser.gaussians.shape[2] // 2
+    write_flat_model(folder, recogniser.stay, width)
+    head, _, _ = run("gmm-copy --binary=false 0.mdl -", folder).decode().partition("<DiagGMM>")
+    lines = [head]
+    for state in recogniser.gaussians.astype(np.float64):
+        state = state[state[:, width] < 0]
+        linear, precisions = state[:, :width], -2 * state[:, width:-1]
+        log_weights = state[:, -1] + (linear**2 / precisions - np.log(precisions / 2 / np.pi)).sum(axis=1) / 2
+        tables = {"WEIGHTS": np.exp(log_weights)[None], "MEANS_INVVARS": linear, "INV_VARS": precisions}
+        texts = {tag: "\n".join(" ".join(map(str, row)) for row in table) for tag, table in tables.items()}
+        lines += ["<DiagGMM>", *(f"<{tag}> [ {text} ]" for tag, text in texts.items()), "</DiagGMM>"]
+    write_lines(folder / "text.mdl", lines)
+    run("gmm-copy text.mdl final.mdl", folder)
+
+
+def check_kaldi_model(folder: Path, recogniser: Recogniser, frames: Floats) -> None:
+    run("gmm-compute-likes final.mdl ark:- ark:likes", folder, matrix_entry("x", frames))
+    ours, theirs = recogniser.scorer(range(len(recogniser.phones)))(frames), next(read_matrices(folder / "likes"))
+    print(f"state scores differ from Kaldi's by {np.abs(ours - theirs).mean():.4f} nats on average")
+
+
+def show_scoring_against_peak(bank: Bank, speech: Sequence[Floats]) -> None:
+    """The peaks are those of products that fit the cache, in 16-bit integers and in float32, and that of BLAS."""
+    scorer = bank.recogniser.scorer(sorted({phone for grammar in bank.grammars for phone in grammar.phones}))
+    products = sum(frames.size for frames in speech) * 2 * scorer.states * scorer.components
+    square = np.ones((2000, 2000), np.float32)
+    floats, pairs = ([aligned(shape, own) for shape in [(200, 64), (64, 528), (200, 528)]] for own in ("f4", "i4"))
+    works = {
+        "Gaussian scoring, log-sum-exp included": (products, lambda: [scorer(frames).size for frames in speech]),
+        "peak in 16 bits": (2 * 100 * 200 * 64 * 512, lambda: [product(*pairs, False) for _ in range(100)]),
+        "peak in float32": (100 * 200 * 64 * 512, lambda: [product(*floats, False) for _ in range(100)]),
+        "NumPy's float32 product": (len(square) ** 3, lambda: square @ square),
+    }
+    for name, (size, work) in works.items():
+        print(f"{name}: {2 * size / min(timed(work) for _ in range(4)) / 1e9:.0f} billion operations a second")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--configfile", type=Path, default=Path(__file__).with_name("speech.yaml"))
-    parser.add_argument("--experiment", default="cv12")
-    parser.add_argument("--system", default="topt")
+    parser.add_argument("--configfile", type=Path, default=_CONFIGFILE)
+    parser.add_argument("--experiment", default="decoding")
+    parser.add_argument("--system", default="topt", help="default: five trigram TOPTs of 20 phones")
+    parser.add_argument("--talm", dest="system", action="store_const", const="talm", help="twelve TALMs, bigram counts")
+    parser.add_argument(
+        "--universal",
+        dest="system",
+        action="store_const",
+        const="universal",
+        help="five of 50 from a merged recogniser",
+    )
     parser.add_argument("--beam", type=float, default=10)
     parser.add_argument("--lattice-beam", type=float, default=2)
+    parser.add_argument("--clips", type=int, default=120)
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
-    recogniser, bank_folder, features = build(options.configfile, options.experiment, options.system)
-    bank = read_bank(bank_folder)
+    bank_folder, features = build(options.configfile, options.experiment, options.system)
+    bank, layout = read_bank(bank_folder), read_layout(features)
+    speech = [frames for frames in islice(read_features(features), options.clips) if len(frames)]
+    use_one_core()
     # This also loads the compiled kernels, which a job does once for hours of speech.
-    seconds = bank.apply(read_features(features), read_layout(features)).seconds.sum()
+    seconds = bank.apply(speech, layout).seconds.sum()
+    print(
+        f"{len(bank.grammars)} tokenizers of {len(bank.grammars[0].phones)} phones, from a recogniser of "
+        f"{len(bank.recogniser.phones)}; n-grams up to order {bank.settings.count_order}; "
+        f"{seconds / 60:.1f} minutes of speech; one core"
+    )
+    show_scoring_against_peak(bank, speech)
 
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        for file in (recogniser / "final.mdl", recogniser / "tree", features / "feats.ark"):
-            shutil.copy(file, folder)
+    with scratch_folder() as folder:
+        (folder / "feats.ark").write_bytes(b"".join(matrix_entry(str(n), frames) for n, frames in enumerate(speech)))
+        write_kaldi_model(folder, bank.recogniser)
+        check_kaldi_model(folder, bank.recogniser, speech[0])
         for number, grammar in enumerate(bank.grammars):
             compile_grammar(folder / "G.fst", grammar, bank.acoustic_scale)
             compile_graph(folder, len(bank.recogniser.phones), "G.fst", f"HCLG.{number}.fst", "final.mdl")
@@ -63,13 +128,8 @@ def main() -> None:
                 files = f"final.mdl HCLG.{number}.fst ark:feats.ark ark:/dev/null"
                 run(f"gmm-latgen-faster {settings} --acoustic-scale={bank.acoustic_scale} {files}", folder)
 
-        print(
-            f"{len(bank.grammars)} tokenizers of {len(bank.grammars[0].phones)} phones, from a recogniser of "
-            f"{len(bank.recogniser.phones)}; n-grams up to order {bank.settings.count_order}; "
-            f"{seconds / 60:.1f} minutes of speech; one core"
-        )
         contenders = {
-            "phonolid": lambda: bank.apply(read_features(features), read_layout(features)),
+            "phonolid": lambda: bank.apply(read_matrices(folder / "feats.ark"), layout),
             f"gmm-latgen-faster {settings}": decode,
         }
         side_by_side(contenders, seconds, options.rounds)

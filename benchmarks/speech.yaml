@@ -27,7 +27,8 @@ recognisers:
   cs: {corpus: cs, voice: cs}
   upr-merge: {kind: merge, of: &four [en_books, zh, am, ml]}
   upr-train: {kind: pooled, of: *four}
-  neural: {kind: neural, of: [en_books, zh, am, ml, en, fa, cs], width: 512, epochs: 6, bottleneck: 80}
+  merge-seven: {kind: merge, of: &seven [en_books, zh, am, ml, en, fa, cs]}
+  neural: {kind: neural, of: *seven, width: 512, epochs: 6, bottleneck: 80}
 
 systems:
   neural: {recognisers: neural}
@@ -38,6 +39,9 @@ systems:
   fusion: {kind: fusion, systems: [neural, bottleneck, ppr, sdc]}
   ivector: {gaussians: 256, dimensions: 50}
   ivector-size: {kind: ivector, gaussians: [64, 256], dimensions: [50, 100, 200]}
+
+  universal: {recognisers: merge-seven, grammars: {kind: topt, size: 50}, count_order: 3}
+  wide-lattice: {grammars: topt, count_order: 3, counts: {kind: lattice, beam: 13, lattice_beam: 4}}
 
   # Chapters 3 to 6 count the best path. So do these, with our weighting and back end.
   pr: {counts: best, recognisers: &each [[en_books], [upr-merge], [upr-train], [upr-asm]]}
@@ -84,6 +88,14 @@ experiments:
     systems: [ivector, ppr-best, topt-best, topt-lattice, ppr, ppr-gmm, topt, topt-random, talm, talm-bigram,
               neural, bottleneck, sdc, fusion]
     baselines: {ivector: fusion, ppr: [topt, talm, neural]}
+
+  # The banks of benchmarks/decoding.py, and how wide Kaldi's beams must be to match the first.
+  decoding:
+    train: cv12
+    tests: cv12
+    recognisers: en_books
+    systems: [topt, topt-lattice, wide-lattice]
+    baselines: {topt: [topt-lattice, wide-lattice]}
 
   cv12-papers:
     train: cv12

@@ -1,15 +1,23 @@
 """A model beside Whisper's own language detection, limited to the same languages: errors, then speed on one core.
 
-It also checks our encoder's output against that of `transformers`. Needs `pip install torch transformers`.
+It also checks our encoder's output against that of `transformers`. Needs `pip install .[peers]`.
 """
 
 import argparse
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import torch
+from ctranslate2.converters import TransformersConverter
+from faster_whisper import WhisperModel
 from transformers import WhisperFeatureExtractor, WhisperForConditionalGeneration
 
+from benchmarks.speech import SPEECH
 from benchmarks.timing import side_by_side
 from phonolid import Model
 from phonolid.audio.encoder import EncoderSettings
@@ -56,31 +64,52 @@ class Whisper:
             )
 
 
+class FasterWhisper:
+    """The same weights in CTranslate2, as int8."""
+
+    def __init__(self, name: str, languages: list[str]) -> None:
+        self.languages = languages
+        with tempfile.TemporaryDirectory() as folder:
+            TransformersConverter(name, copy_files=["tokenizer.json"]).convert(folder, force=True)
+            self.network = WhisperModel(folder, "cpu", compute_type="int8", cpu_threads=1)
+
+    def detect(self, path: str) -> str:
+        *_, ranked = self.network.detect_language(read(path).at(_RATE))
+        return next(language for language, _ in ranked if language in self.languages)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("model", type=Path, help="from `phonolid train`")
-    parser.add_argument("--manifest", type=Path, default=Path("../shared/speech/cv12.tsv"))
+    parser.add_argument(
+        "model", type=Path, nargs="?", default=Path("exp/pretrained"), help="trained if it is not there"
+    )
+    parser.add_argument("--manifest", type=Path, default=SPEECH / "cv12.tsv")
     parser.add_argument("--whisper", default="openai/whisper-base", help="the size that the model was trained on")
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="use every Nth clip, for a quick run")
     options = parser.parse_args()
+    if not (options.model / "model.json").exists():
+        train = ["train", options.manifest, "--out", options.model, "--encoder", options.whisper]
+        subprocess.run([sys.executable, "-m", "phonolid", *train], stdout=sys.stderr, check=True)
     torch.set_num_threads(1)
     torch.set_grad_enabled(False)
-    rows = [row for row in read_data(options.manifest) if row.split != "train"]
+    rows = [row for row in read_data(options.manifest) if row.split != "train"][:: options.every]
     model = Model.load(options.model)
     whisper = Whisper(options.whisper, sorted(set(map(language_of, model.classes))))
+    faster = FasterWhisper(options.whisper, whisper.languages)
     whisper.check_encoder(read(rows[0].path))
     model.identify(rows[0].path)
 
-    def report(name: str, answers: list[str | None]) -> None:
-        errors = np.mean([answer != language_of(row.language) for answer, row in zip(answers, rows, strict=True)])
+    def report(name: str, detect: Callable[[str], str | None]) -> None:
+        errors = np.mean([detect(row.path) != language_of(row.language) for row in rows])
         print(f"{name}: {100 * errors:.1f} % errors on {len(rows)} clips")
 
-    def ours() -> None:
-        report("phonolid", [model.identify(row.path, languages=whisper.languages)[0].language for row in rows])
-
-    def theirs() -> None:
-        report(options.whisper, [whisper.detect(row.path) for row in rows])
-
-    side_by_side({"phonolid": ours, "transformers": theirs}, sum(read(row.path).seconds for row in rows), rounds=1)
+    detectors = {
+        "phonolid": lambda path: model.identify(path, languages=whisper.languages)[0].language,
+        "transformers": whisper.detect,
+        "faster-whisper, int8": faster.detect,
+    }
+    contenders = {name: partial(report, name, detect) for name, detect in detectors.items()}
+    side_by_side(contenders, sum(read(row.path).seconds for row in rows), rounds=1)
 
 
 if __name__ == "__main__":

@@ -10,12 +10,12 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import binding, ir
 from numba import njit, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
-
-from phonolid.records import Floats
+from numba.extending import intrinsic, models, overload, register_jitable, register_model
+from numpy.typing import NDArray
 
 LANES = 16
 TILE_ROWS = 5
@@ -25,6 +25,17 @@ _FAST = ("contract", "reassoc", "nnan", "nsz")
 
 def padded(width: int) -> int:
     return -(-width // LANES) * LANES
+
+
+@register_jitable
+def aligned(shape: tuple[int, ...], dtype: Any, zeroed: bool = True) -> NDArray[Any]:
+    """An array that starts on a cache line. Vectors that straddle two lines cost twice as much."""
+    size = 1
+    for length in shape:
+        size *= length
+    room = np.zeros(size + LANES, dtype) if zeroed else np.empty(size + LANES, dtype)
+    first = -np.intp(room.ctypes.data) % 64 // room.itemsize
+    return room[first : first + size].reshape(shape)
 
 
 class _Vector(types.Type):
@@ -104,13 +115,36 @@ def total(_: Any, vector: Any) -> Any:
     return vector.dtype(vector), generate
 
 
+@intrinsic
+def floats(_: Any, vector: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.sitofp(arguments[0], context.get_value_type(signature.return_type))
+
+    return _Vector(types.float32, vector.lanes)(vector), generate
+
+
+@intrinsic
+def _multiply_add(_: Any, sums: Any, left: Any, right: Any) -> Any:
+    """A 32-bit integer stands for two of 16 bits, and adds both their products. x86 has one instruction for that."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        if sums.dtype != types.int32:
+            return builder.fadd(arguments[0], builder.fmul(*arguments[1:], flags=_FAST), flags=_FAST)
+        halves, widened = (ir.VectorType(ir.IntType(bits), 2 * sums.lanes) for bits in (16, 32))
+        both = builder.mul(*(builder.sext(builder.bitcast(own, halves), widened) for own in arguments[1:]))
+        sides = (arguments[0].type(list(range(side, 2 * sums.lanes, 2))) for side in (0, 1))
+        return builder.add(arguments[0], builder.add(*(builder.shuffle_vector(both, both, side) for side in sides)))
+
+    return sums(sums, sums, sums), generate
+
+
 def _larger(builder: Any, left: Any, right: Any) -> Any:
     return builder.select(builder.fcmp_ordered(">", left, right), left, right)
 
 
 @intrinsic
 def exp(_: Any, vector: Any) -> Any:
-    """e to the power of float32 lanes that are at most 0, to six digits, and never denormal."""
+    """e to the power of float32 lanes that are at most 0, to four digits, and never denormal."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         floats, ints = arguments[0].type, ir.VectorType(ir.IntType(32), LANES)
@@ -119,13 +153,15 @@ def exp(_: Any, vector: Any) -> Any:
             return kind([value] * LANES)
 
         octaves = _larger(builder, builder.fmul(arguments[0], constant(1 / math.log(2))), constant(-100.0))
-        whole = builder.fptosi(builder.fsub(octaves, constant(0.5)), ints)
-        rest = builder.fsub(octaves, builder.sitofp(whole, floats))
-        series = constant(math.log(2) ** 5 / math.factorial(5))
-        for power in range(4, -1, -1):
+        # Adding this leaves the nearest whole number in the lowest bits. With no flags, numba would let it cancel.
+        shift, strict = constant(1.5 * 2**23), ("nnan",)
+        whole = builder.fadd(octaves, shift, flags=strict)
+        rest = builder.fsub(octaves, builder.fsub(whole, shift, flags=strict), flags=strict)
+        series = constant(math.log(2) ** 4 / math.factorial(4))
+        for power in range(3, -1, -1):
             term = constant(math.log(2) ** power / math.factorial(power))
             series = builder.fadd(builder.fmul(series, rest, flags=_FAST), term, flags=_FAST)
-        exponent = builder.shl(whole, constant(23, ints))
+        exponent = builder.shl(builder.bitcast(whole, ints), constant(23, ints))
         return builder.bitcast(builder.add(builder.bitcast(series, ints), exponent), floats)
 
     return vector(vector), generate
@@ -157,20 +193,23 @@ def tiled(rows: int, columns: int) -> tuple[int, int]:
 
 
 @njit
-def product(left: Floats, right: Floats, out: Floats) -> None:
-    """`out = left @ right`, in tiles that stay in registers.
+def product(left: NDArray[Any], right: NDArray[Any], out: NDArray[Any], add: bool) -> None:
+    """`out = left @ right`, or with `add`, `out += left @ right`, in tiles that stay in registers.
 
     Our products are small and used at once, so BLAS would spend much of its time repacking them.
     """
-    for j in range(0, right.shape[1] - LANES, _TILE_COLUMNS):
+    for j in range(0, out.shape[1] - LANES, _TILE_COLUMNS):
         for i in range(0, len(left), TILE_ROWS):
             a = b = c = d = e = _splat_row(out.dtype.type(0))
+            if add:
+                a, b, c = _load_row(out, (i, j)), _load_row(out, (i + 1, j)), _load_row(out, (i + 2, j))
+                d, e = _load_row(out, (i + 3, j)), _load_row(out, (i + 4, j))
             for k in range(len(right)):
                 row = _load_row(right, (k, j))
-                a = a + _splat_row(left[i, k]) * row
-                b = b + _splat_row(left[i + 1, k]) * row
-                c = c + _splat_row(left[i + 2, k]) * row
-                d = d + _splat_row(left[i + 3, k]) * row
-                e = e + _splat_row(left[i + 4, k]) * row
+                a = _multiply_add(a, _splat_row(left[i, k]), row)
+                b = _multiply_add(b, _splat_row(left[i + 1, k]), row)
+                c = _multiply_add(c, _splat_row(left[i + 2, k]), row)
+                d = _multiply_add(d, _splat_row(left[i + 3, k]), row)
+                e = _multiply_add(e, _splat_row(left[i + 4, k]), row)
             for step, sums in enumerate((a, b, c, d, e)):
                 store(out, (i + step, j), sums)

@@ -5,17 +5,17 @@ import os
 from functools import cached_property
 from typing import Annotated, Any, ClassVar, Literal
 
-import kaldi_native_fbank as knf
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from pydantic import Field
 
 from phonolid.audio.layout import Layout
 from phonolid.audio.sound import FRAMES_PER_SECOND, Sound
+from phonolid.audio.spectra import mel_filters, power_spectra
 from phonolid.audio.speech import Detector, LearnedDetector
 from phonolid.records import Array, Floats, Record, one_or_more
 
 _RATE, _STEP, _LENGTH = 16000, 160, 400
+_WINDOW = np.hanning(_LENGTH + 1)[:-1].astype(np.float32)
 _LEVEL = 0.07
 # The recipe stores frames in a byte a value. Rounding them here keeps it and `identify` alike.
 _GRID = 1 / 8
@@ -63,24 +63,19 @@ class Encoder(Record):
         windows = np.array_split(steps, math.ceil(len(steps) / FRAMES_PER_SECOND / self.window_seconds))
         # Whisper's input is not normalised, so without this a quiet recording would score differently.
         frames = np.vstack([self.encode(window.ravel() * (_LEVEL / (window.std() + 1e-9))) for window in windows])
-        return np.clip(np.rint(frames / _GRID), -128, 127) * _GRID
+        frames *= 1 / _GRID
+        np.clip(np.rint(frames, out=frames), -128, 127, out=frames)
+        frames *= _GRID
+        return frames
 
     def encode(self, samples: Floats) -> Floats:
         return self._session.run(None, {"mel": self.log_mel(samples)[None]})[0][0]
 
     def log_mel(self, samples: Floats) -> Floats:
         """Whisper's input, `[band, frame]`."""
-        frames = sliding_window_view(np.pad(samples, _LENGTH // 2, "reflect"), _LENGTH)[::_STEP][:-1]
-        spectra = np.fft.rfft(frames * np.hanning(_LENGTH + 1)[:-1].astype(np.float32))
-        mel = np.log10(np.maximum(self._filters @ (spectra.real**2 + spectra.imag**2).T, 1e-10))
+        power = power_spectra(np.pad(samples, _LENGTH // 2, "reflect"), _STEP, _WINDOW, _LENGTH)[:-1]
+        mel = np.log10(np.maximum(mel_filters(_RATE, self.bands, 0, librosa=True).T @ power.T, 1e-10))
         return ((np.maximum(mel, mel.max() - 8) + 4) / 4).astype(np.float32)
-
-    @cached_property
-    def _filters(self) -> Floats:
-        bands, framing = knf.MelBanksOptions(), knf.FrameExtractionOptions()
-        bands.num_bins, bands.low_freq, bands.is_librosa = self.bands, 0, True
-        framing.round_to_power_of_two = False
-        return knf.MelBanks(bands, framing).get_matrix()
 
     @cached_property
     def _session(self) -> Any:

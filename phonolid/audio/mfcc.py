@@ -1,17 +1,24 @@
 """Kaldi's MFCCs with their first and second differences, on the speech of a segment."""
 
+from functools import cache
 from typing import ClassVar, Literal, Self
 
-import kaldi_native_fbank as knf
 import numpy as np
 from pydantic import Field
 
 from phonolid.audio.layout import Layout
 from phonolid.audio.sound import FRAMES_PER_SECOND, Sound
+from phonolid.audio.spectra import mel_filters, power_spectra
 from phonolid.audio.speech import Detector, LearnedDetector
-from phonolid.records import Floats, Record
+from phonolid.kernels import kernel
+from phonolid.records import Floats, Mask, Record
 
-CEPSTRA = 13
+CEPSTRA, MEL_BANDS = 13, 23
+LIFTER = 1 + 11 * np.sin(np.pi * np.arange(CEPSTRA) / 22)
+
+_FULL_SCALE, _EMPHASIS, _FLOOR = 32768, np.float32(0.97), np.finfo(np.float32).eps
+_COSINES = np.cos(np.pi * np.outer(np.arange(MEL_BANDS) + 0.5, np.arange(CEPSTRA)) / MEL_BANDS)
+_COSINES = (LIFTER * _COSINES / np.linalg.norm(_COSINES, axis=0)).astype(np.float32)
 
 
 class Mfcc(Record):
@@ -31,23 +38,75 @@ class Mfcc(Record):
         speech = sound.speech(self.speech)
         if not speech.any():
             return self.layout.no_frames()
-        frames = self.all_frames(sound)[: len(speech)]
-        frames = frames[speech[: len(frames)]]
-        frames -= frames.mean(axis=0)
-        if self.normalise == "mean-variance":
-            frames /= np.maximum(frames.std(axis=0), 1e-4)
-        return frames
+        return _normalised(self.all_frames(sound), speech, self.normalise == "mean-variance")
 
     def all_frames(self, sound: Sound) -> Floats:
-        """What `compute-mfcc-feats --dither=0 | add-deltas` gives."""
-        options = knf.MfccOptions()
-        options.frame_opts.samp_freq = self.sample_rate
-        options.frame_opts.dither = 0
-        options.mel_opts.low_freq = self.low_hz
-        options.use_energy = self.energy
-        options.num_ceps = CEPSTRA
-        extractor = knf.OnlineMfcc(options)
-        extractor.accept_waveform(self.sample_rate, (sound.at(self.sample_rate) * 32768).tolist())
-        extractor.input_finished()
-        cepstra = np.array([extractor.get_frame(t) for t in range(extractor.num_frames_ready)], np.float32)
-        return knf.compute_deltas(knf.DeltaOptions(), cepstra)
+        """What `compute-mfcc-feats --dither=0 | add-deltas` gives. Kaldi's bindings are ten times slower than this."""
+        rate = self.sample_rate
+        samples, step, window = sound.at(rate), rate // FRAMES_PER_SECOND, _window(rate)
+        if len(samples) < len(window):
+            return self.layout.no_frames()
+        emphasised, offsets, energies = _emphasised(samples, step, len(window))
+        filters = mel_filters(rate, MEL_BANDS, self.low_hz)
+        bands = power_spectra(emphasised, step, window, 2 * len(filters) - 2, offsets) @ filters
+        cepstra = np.log(np.maximum(bands, _FLOOR, out=bands), out=bands) @ _COSINES
+        if self.energy:
+            cepstra[:, 0] = np.log(energies)
+        return _with_differences(cepstra)
+
+
+@cache
+def _window(rate: int) -> Floats:
+    return (_FULL_SCALE * np.hanning(rate // 40) ** 0.85).astype(np.float32)
+
+
+@kernel
+def _emphasised(samples: Floats, step: int, length: int) -> tuple[Floats, Floats, Floats]:
+    """Also what is left of each frame's mean, and its energy. As the window starts at 0, one pass serves all."""
+    emphasised = np.zeros_like(samples)
+    for i in range(len(samples) - 1):
+        emphasised[i + 1] = samples[i + 1] - _EMPHASIS * samples[i]
+    frames = (len(samples) - length) // step + 1
+    offsets, energies = np.empty(frames, np.float32), np.empty(frames, np.float32)
+    for t in range(frames):
+        own, summed, squares = samples[t * step :], np.float32(0), np.float32(0)
+        for i in range(length):
+            summed += own[i]
+        mean = summed / np.float32(length)
+        for i in range(length):
+            squares += (own[i] - mean) * (own[i] - mean)
+        offsets[t], energies[t] = (1 - _EMPHASIS) * mean, max(squares * _FULL_SCALE**2, _FLOOR)
+    return emphasised, offsets, energies
+
+
+@kernel
+def _with_differences(cepstra: Floats) -> Floats:
+    reach = 4
+    rows = np.zeros((len(cepstra) + 2 * reach, 3 * CEPSTRA), np.float32)
+    for t in range(len(rows)):
+        for d in range(CEPSTRA):
+            rows[t, d] = cepstra[min(max(t - reach, 0), len(cepstra) - 1), d]
+    for first in (0, CEPSTRA):
+        for t in range(len(rows) - 4):
+            for d in range(first, first + CEPSTRA):
+                near, far = rows[t + 3, d] - rows[t + 1, d], rows[t + 4, d] - rows[t, d]
+                rows[t + 2, d + CEPSTRA] = np.float32(0.1) * near + np.float32(0.2) * far
+    return rows[reach:-reach]
+
+
+@kernel
+def _normalised(frames: Floats, chosen: Mask, by_spread: bool) -> Floats:
+    numbers, width = np.flatnonzero(chosen[: len(frames)]), frames.shape[1]
+    sums, squares = np.zeros(width), np.zeros(width)
+    for t in numbers:
+        for d in range(width):
+            sums[d] += frames[t, d]
+            squares[d] += np.float64(frames[t, d]) ** 2
+    means, gains = sums / max(1, len(numbers)), np.ones(width)
+    for d in range(width if by_spread else 0):
+        gains[d] = max(squares[d] / max(1, len(numbers)) - means[d] ** 2, 1e-8) ** -0.5
+    result = np.empty((len(numbers), width), np.float32)
+    for row, t in enumerate(numbers):
+        for d in range(width):
+            result[row, d] = (frames[t, d] - means[d]) * gains[d]
+    return result

@@ -1,5 +1,6 @@
 """Expected n-gram counts by forward-backward over the phone loop, with no lattice and no pruning."""
 
+import math
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal
 
@@ -33,18 +34,12 @@ class Exact(Record):
                 yield search.no_counts()
                 continue
             for dtype, floor in FLOORS.items():
-                likelihoods = _likelihoods(scores.astype(dtype, copy=False), search.acoustic_scale, floor)
+                likelihoods = recursions.exponents(scores, dtype(search.acoustic_scale), dtype(math.log(floor)))
+                np.exp(likelihoods, out=likelihoods)
                 counts, errors = zip(*(loop.count(likelihoods) for loop in loops[dtype]), strict=True)
                 if all(error < _TOLERANCE for error in errors):
                     break
             yield search.join(counts)
-
-
-def _likelihoods(scores: Floats, acoustic_scale: float, floor: float) -> Floats:
-    scaled = scores - scores.max(axis=1, keepdims=True)
-    scaled *= acoustic_scale
-    np.maximum(scaled, float(np.log(floor)), out=scaled)
-    return np.exp(scaled, out=scaled)
 
 
 class _Loop(Hmms):
@@ -53,7 +48,7 @@ class _Loop(Hmms):
     def __init__(self, search: Search, grammar: Grammar, dtype: type[np.floating[Any]]) -> None:
         super().__init__(search, grammar, dtype)
         follow = self.entry[1:] if grammar.order > 1 else self.entry
-        self.follow = np.broadcast_to(follow, (self.size, follow.shape[1])).copy()
+        self.follow = self.pad(np.broadcast_to(follow[:, : self.size], (self.size, self.size)))
         self.precede = self.pad(follow[:, : self.size].T) if grammar.order > 1 else self.entry
 
     def count(self, likelihoods: Floats) -> tuple[list[Floats], float]:
@@ -61,16 +56,13 @@ class _Loop(Hmms):
         size, stay, move, floor = self.size, self.stay, self.move, self.floor
         emissions, exits = recursions.forward(likelihoods, self.columns, stay, move, self.entry, floor)
         entries = recursions.backward(emissions, exits, stay, move, self.precede, floor)
-        follow = self.follow[:, :size]
-        first = self.entry[0, :size] * entries[0, :size]
-        bigrams = follow * (exits[:-1, :size].T @ entries[1:, :size])
-        counts = [first + bigrams.sum(axis=0), bigrams]
+        *counts, started = recursions.pairs(exits, entries, self.entry, self.follow)
         if self.order > 2:
-            triples = recursions.triples(emissions, exits, entries, stay, move, self.follow, floor)
-            counts.append(triples * follow)
+            counts.append(recursions.triples(emissions, exits, entries, stay, move, self.follow, floor))
         if (listed := self.grammar.listed) is not None:
+            follow = self.follow[:, :size]
             earlier = np.vstack([np.zeros_like(exits[:1]), exits[:-1]])
             heard = carried(self, emissions, earlier[:, :size, None] * self.follow)
             met = meetings(self, emissions, heard, entries[:, :size, None] * self.pad(follow.T))
             counts.append(met * follow.ravel()[listed // size % size**2])
-        return counts, abs(1 - float(first.sum()))
+        return counts, abs(1 - started)

@@ -7,7 +7,7 @@ import numpy as np
 from phonolid.counting.search import Search, state_columns
 from phonolid.grammars.grammar import Grammar
 from phonolid.records import Floats
-from phonolid.simd import padded
+from phonolid.simd import aligned, padded
 
 # No mass falls below its type's floor, so that the product of two is never denormal.
 FLOORS: dict[type[np.floating[Any]], float] = {np.float32: 1e-16, np.float64: 1e-150}
@@ -26,6 +26,6 @@ class Hmms:
         self.entry = self.pad(np.maximum(np.exp(grammar.entry_scores(search.acoustic_scale)), self.floor))
 
     def pad(self, table: Floats) -> Floats:
-        result = np.zeros((*table.shape[:-1], padded(self.size)), self.dtype)
+        result = aligned((*table.shape[:-1], padded(self.size)), self.dtype)
         result[..., : self.size] = table
         return result

@@ -11,10 +11,10 @@ from numba import njit
 
 from phonolid.kernels import kernel
 from phonolid.records import Floats, Ints
-from phonolid.simd import LANES, load, product, splat, store, tiled, total
+from phonolid.simd import LANES, TILE_ROWS, aligned, load, product, splat, store, tiled, total
 
 # Few enough for their carried mass to stay in the cache.
-_BLOCK_FRAMES = 96
+_BLOCK_FRAMES = 48
 
 
 @njit(inline="always")
@@ -51,7 +51,7 @@ def retreat(
 @njit(inline="always")
 def gather(likelihoods: Floats, columns: Ints, width: int) -> Floats:
     """The emissions `[frame, state, phone]` of one grammar's phones."""
-    emissions = np.zeros((len(likelihoods), 3, width), likelihoods.dtype)
+    emissions = aligned((len(likelihoods), 3, width), likelihoods.dtype)
     for t in range(len(likelihoods)):
         for state in range(3):
             for phone in range(columns.shape[1]):
@@ -69,14 +69,26 @@ def _mix(masses: Floats, t: int, weights: Floats, first_row: int, j: int) -> Any
 
 
 @kernel
+def exponents(scores: Floats, scale: Any, least: Any) -> Floats:
+    """Each frame's scores, scaled and relative to its best."""
+    result = np.empty(scores.shape, type(scale))
+    for t in range(len(scores)):
+        best = scores[t, 0]
+        for i in range(scores.shape[1]):
+            best = scores[t, i] if scores[t, i] > best else best
+        for i in range(scores.shape[1]):
+            result[t, i] = max(scale * (scores[t, i] - best), least)
+    return result
+
+
+@kernel
 def forward(
     likelihoods: Floats, columns: Ints, stay: Floats, move: Floats, entry: Floats, floor: Any
 ) -> tuple[Floats, Floats]:
     """The emissions, with each frame's scaling folded in, and the mass that exits each phone at each frame."""
     frames, width, dtype = len(likelihoods), stay.shape[1], likelihoods.dtype
     emissions = gather(likelihoods, columns, width)
-    exits = np.empty((frames, width), dtype)
-    mass = np.zeros((1, 3, width), dtype)
+    exits, mass = aligned((frames, width), dtype, False), aligned((1, 3, width), dtype)
     zero, one = splat(floor - floor), floor / floor
     scale, exiting = one, one
     for t in range(frames):
@@ -102,8 +114,7 @@ def backward(emissions: Floats, exits: Floats, stay: Floats, move: Floats, prece
     `precede` is a loop's one row of entry weights, or `[next phone, phone]` of a bigram grammar.
     """
     frames, width = exits.shape
-    entries = np.empty_like(exits)
-    ahead = np.zeros((1, 3, width), exits.dtype)
+    entries, ahead = aligned(exits.shape, exits.dtype, False), aligned((1, 3, width), exits.dtype)
     floors = splat(floor)
     onward = floor / floor / exits[-1].sum()
     for t in range(frames - 1, -1, -1):
@@ -119,31 +130,98 @@ def backward(emissions: Floats, exits: Floats, stay: Floats, move: Floats, prece
 
 
 @kernel
+def pairs(exits: Floats, entries: Floats, entry: Floats, follow: Floats) -> tuple[Floats, Floats, float]:
+    """Unigram and bigram counts, and the posterior of starting at all, which is 1 if nothing was lost."""
+    size, dtype = len(follow), exits.dtype
+    rows, columns = tiled(size, size)
+    leaving, entering = np.zeros((_BLOCK_FRAMES, rows), dtype), aligned((_BLOCK_FRAMES, columns), dtype)
+    sums = aligned((rows, columns), dtype)
+    for start in range(1, len(exits), _BLOCK_FRAMES):
+        length = min(_BLOCK_FRAMES, len(exits) - start)
+        for t in range(length):
+            for a in range(size):
+                leaving[t, a], entering[t, a] = exits[np.uintp(start + t - 1), a], entries[np.uintp(start + t), a]
+        product(leaving.T, entering[:length], sums, True)
+    unigrams, bigrams = np.empty(size, dtype), np.empty((size, size), dtype)
+    for b in range(size):
+        unigrams[b] = entry[0, b] * entries[0, b]
+    started = unigrams.sum()
+    for a in range(size):
+        for b in range(size):
+            bigrams[a, b] = follow[a, b] * sums[a, b]
+            unigrams[b] += bigrams[a, b]
+    return unigrams, bigrams, started
+
+
+@njit(inline="always")
+def _carry(mass: Any, entering: Any, staying: Any, floor: Any) -> Any:
+    """`advance`, in units that make each move weigh as much as a stay, so that the three masses fit in registers."""
+    first, middle, last = mass
+    return (
+        (first + splat(entering)) * staying[0] + floor[0],
+        (middle + first) * staying[1] + floor[1],
+        (last + middle) * staying[2] + floor[2],
+    )
+
+
+@njit(inline="always")
+def _states(table: Floats, row: int, j: int) -> Any:
+    return load(table, (row, 0, j)), load(table, (row, 1, j)), load(table, (row, 2, j))
+
+
+@njit(inline="always")
+def _carry_rows(
+    mass: Floats, top: int, j: int, sources: Floats, staying: Floats, floors: Floats, exits: Floats, size: int
+) -> None:
+    """Take five rows of `mass` through a block of frames. Side by side, they hide one another's latency."""
+    a, b, c = _states(mass, top, j), _states(mass, top + 1, j), _states(mass, top + 2, j)
+    d, e, floor = _states(mass, top + 3, j), _states(mass, top + 4, j), _states(floors, 0, j)
+    for t in range(len(staying)):
+        weights = _states(staying, t, j)
+        a, b = _carry(a, sources[top, t], weights, floor), _carry(b, sources[top + 1, t], weights, floor)
+        c, d = _carry(c, sources[top + 2, t], weights, floor), _carry(d, sources[top + 3, t], weights, floor)
+        e = _carry(e, sources[top + 4, t], weights, floor)
+        for row, own in enumerate((a, b, c, d, e)):
+            store(exits, (t, (top + row) * size + j), own[2])
+    for row, own in enumerate((a, b, c, d, e)):
+        for state in range(3):
+            store(mass, (top + row, state, j), own[state])
+
+
+@kernel
 def triples(
     emissions: Floats, exits: Floats, entries: Floats, stay: Floats, move: Floats, follow: Floats, floor: Any
 ) -> Floats:
-    """`[a, b, c]` sums, over frames, the mass that exits b having come from a, times that of entering c."""
+    """Trigram counts: the mass that exits b having come from a, times that of entering c, summed over frames."""
     frames, width = exits.shape
     size, dtype = len(follow), exits.dtype
-    rows, columns = tiled(size, size * size)
-    mass = np.zeros((size, 3, width), dtype)
-    carried = np.zeros((_BLOCK_FRAMES, columns), dtype)
-    following = np.zeros((rows, _BLOCK_FRAMES), dtype)
-    sums, more = np.zeros((rows, columns), dtype), np.zeros((rows, columns), dtype)
+    rows, _ = tiled(size, 0)
+    _, columns = tiled(0, size * size)
+    floors, units = aligned((1, 3, width), dtype), np.ones(size, dtype)
+    for state in range(3):
+        for b in range(size):
+            floors[0, state, b] = floor * stay[state, b] / units[b]
+            units[b] *= move[state, b] / stay[state, b]
+    mass, staying = aligned((rows, 3, width), dtype), aligned((_BLOCK_FRAMES, 3, width), dtype)
+    carried = aligned((_BLOCK_FRAMES, tiled(0, rows * size)[1]), dtype)
+    sources, following = np.zeros((rows, _BLOCK_FRAMES), dtype), np.zeros((rows, _BLOCK_FRAMES), dtype)
+    sums = aligned((rows, columns), dtype)
     for start in range(1, frames - 1, _BLOCK_FRAMES):
         length = min(_BLOCK_FRAMES, frames - 1 - start)
-        for step in range(length):
-            t = start + step
+        for t in range(length):
             for a in range(size):
-                following[a, step] = entries[t + 1, a]
-                source = splat(exits[t - 1, a])
+                sources[a, t], following[a, t] = exits[np.uintp(start + t - 1), a], entries[np.uintp(start + t + 1), a]
+            for state in range(3):
                 for j in range(0, width, LANES):
-                    entering = source * load(follow, (a, j))
-                    _, out = advance(mass, a, j, entering, emissions, t, stay, move, splat(floor))
-                    # The pairs are packed: each store's spare lanes are overwritten by the next store.
-                    store(carried, (step, a * size + j), out)
-        product(following, carried[:length], more)
-        for c in range(size):
-            for j in range(0, size * size, LANES):
-                store(sums, (c, j), load(sums, (c, j)) + load(more, (c, j)))
-    return sums[:size, : size * size].T.copy().reshape(size, size, size)
+                    store(staying, (t, state, j), load(emissions, (start + t, state, j)) * load(stay, (state, j)))
+        # The pairs are packed. In this order, the spare lanes of each store are overwritten by a later one.
+        for j in range(width - LANES, -1, -LANES):
+            for top in range(0, rows, TILE_ROWS):
+                _carry_rows(mass, top, j, sources, staying[:length], floors, carried, size)
+        product(following, carried[:length], sums, True)
+    counts = np.empty((size, size, size), dtype)
+    for a in range(size):
+        for b in range(size):
+            for c in range(size):
+                counts[a, b, c] = sums[c, np.uintp(a * size + b)] * (follow[a, b] * units[b]) * follow[b, c]
+    return counts

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
-from scipy.special import logsumexp, softmax
+from scipy.special import softmax
 
 from phonolid.corpus.labels import language_of
 from phonolid.records import Floats
@@ -53,4 +53,4 @@ def detection_ratios(targets: Floats, open_set: bool = False, others: Floats | N
 
 
 def _log_mean(log_likelihoods: Floats) -> Floats:
-    return logsumexp(log_likelihoods, axis=1) - np.log(log_likelihoods.shape[1])
+    return np.logaddexp.reduce(log_likelihoods, axis=1) - np.log(log_likelihoods.shape[1])

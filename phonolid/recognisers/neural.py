@@ -9,7 +9,7 @@ from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
 from phonolid import storage
 from phonolid.audio.bottleneck import CONTEXT, Bottleneck, Layer
-from phonolid.audio.mfcc import CEPSTRA, Mfcc
+from phonolid.audio.mfcc import CEPSTRA, LIFTER, MEL_BANDS, Mfcc
 from phonolid.recognisers.backpropagation import Adam, gradients, initial_layers
 from phonolid.recognisers.material import Material
 from phonolid.recognisers.projection import Projection
@@ -20,7 +20,6 @@ log = logging.getLogger(__name__)
 
 _BATCH, _VOICES_A_BATCH = 512, 16
 _LEARNING_RATE = 2e-3
-_MEL_BANDS, _LIFTER = 23, 22
 _MOST_STRETCH = 1.25
 _MEASURED_UTTERANCES = 200
 
@@ -92,11 +91,10 @@ class NeuralTraining(Record):
 
 def _warp(middle: float, tilt: float) -> Floats:
     """What shifting the mel spectrum does to cepstra: by `middle` bands at its middle, and its halves by `tilt`."""
-    places, orders = (np.arange(_MEL_BANDS) + 0.5) / _MEL_BANDS, np.arange(CEPSTRA)[:, None]
-    shifted = places + (middle * np.sin(np.pi * places) + tilt / 3 * np.sin(2 * np.pi * places)) / _MEL_BANDS
+    places, orders = (np.arange(MEL_BANDS) + 0.5) / MEL_BANDS, np.arange(CEPSTRA)[:, None]
+    shifted = places + (middle * np.sin(np.pi * places) + tilt / 3 * np.sin(2 * np.pi * places)) / MEL_BANDS
     # Normalised cepstra are about as far from plain ones as liftered cepstra are.
-    lifter = 1 + _LIFTER / 2 * np.sin(np.pi * orders / _LIFTER)
-    before, after = (np.cos(np.pi * orders * own) / lifter for own in (places, shifted))
+    before, after = (np.cos(np.pi * orders * own) / LIFTER[:, None] for own in (places, shifted))
     return after @ np.linalg.pinv(before)
 
 

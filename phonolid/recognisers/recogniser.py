@@ -1,6 +1,6 @@
 """A recogniser: the HMMs of its phones, and the scoring of their states without Kaldi."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Literal, Self
 
@@ -8,18 +8,14 @@ import numpy as np
 
 from phonolid.counting.best import align
 from phonolid.counting.search import Search, state_columns
-from phonolid.errors import PhonolidError
 from phonolid.grammars.grammar import Grammar
 from phonolid.kaldi.monophones import STATES, Mixture
-from phonolid.kernels import kernel
 from phonolid.recognisers.projection import Projection
+from phonolid.recognisers.scorer import Scorer
 from phonolid.records import Array, Floats, Ints, Record
-from phonolid.simd import LANES, TILE_ROWS, exp, load, padded, product, store, tiled
 
 # The log weight of the Gaussians that fill up a state with fewer than the others.
 _ABSENT = -1e20
-# Gaussian scores are summed while they are still in the second-level cache.
-_BLOCK_FRAMES = 8 * TILE_ROWS
 _DECODING_SCALE = 0.3
 
 
@@ -65,24 +61,9 @@ class Recogniser(Record):
             acoustic_scale=self.acoustic_scale,
         )
 
-    def scorer(self, phones: Sequence[int]) -> Callable[[Floats], Floats]:
-        """A function from frames to the log-likelihoods of the states of just these phones."""
-        chosen = self.gaussians[state_columns(phones).T.ravel()]
-        states = len(chosen)
-        chosen = np.pad(chosen, ((0, padded(states) - states), (0, 0), (0, 0)))
-        # Columns run over groups of states, then components, then the states of a group.
-        columns = chosen.reshape(-1, LANES, *chosen.shape[1:]).transpose(3, 0, 2, 1).reshape(chosen.shape[2], -1)
-        weights = np.pad(columns, ((0, 0), (0, tiled(0, columns.shape[1])[1] - columns.shape[1]))).copy("C")
-
-        def score(frames: Floats) -> Floats:
-            frames = self.projection.apply(frames) if self.projection else frames
-            if 2 * frames.shape[1] + 1 != len(weights):
-                raise PhonolidError("The recogniser was not trained on frames of this width.")
-            peaks, sums = _sum_gaussians(frames, weights, len(chosen), chosen.shape[1])
-            peaks += np.log(sums, out=sums)
-            return peaks[:, :states]
-
-        return score
+    def scorer(self, phones: Sequence[int]) -> Scorer:
+        """Of the states of just these phones."""
+        return Scorer(self.gaussians, state_columns(phones).T.ravel(), self.projection)
 
     def align(self, frames: Floats) -> Ints:
         """The state at each frame, on the best path through the null grammar."""
@@ -93,7 +74,7 @@ class Recogniser(Record):
         return list(map(self.align, features))
 
     @cached_property
-    def _free_loop(self) -> tuple[Callable[[Floats], Floats], Search]:
+    def _free_loop(self) -> tuple[Scorer, Search]:
         grammar = Grammar.loop("null", range(len(self.phones)))
         return self.scorer(grammar.phones), Search(self.stay, [grammar], _DECODING_SCALE, order=1)
 
@@ -108,30 +89,3 @@ def _filled(states: Sequence[Floats]) -> Floats:
     for state, terms in zip(gaussians, states, strict=True):
         state[: len(terms)] = terms
     return gaussians
-
-
-@kernel
-def _sum_gaussians(frames: Floats, weights: Floats, states: int, components: int) -> tuple[Floats, Floats]:
-    """The two halves of each state's log-sum-exp."""
-    width = frames.shape[1]
-    peaks, sums = np.empty((len(frames), states), np.float32), np.empty((len(frames), states), np.float32)
-    terms = np.ones((_BLOCK_FRAMES, len(weights)), np.float32)
-    scores = np.empty((_BLOCK_FRAMES, weights.shape[1]), np.float32)
-    for start in range(0, len(frames), _BLOCK_FRAMES):
-        length = min(_BLOCK_FRAMES, len(frames) - start)
-        for t in range(length):
-            for d in range(width):
-                terms[t, d], terms[t, width + d] = frames[start + t, d], frames[start + t, d] ** 2
-        product(terms[: tiled(length, 0)[0]], weights, scores)
-        for t in range(length):
-            for j in range(0, states, LANES):
-                first = j * components
-                peak = load(scores, (t, first))
-                for k in range(1, components):
-                    peak = max(peak, load(scores, (t, first + k * LANES)))
-                summed = exp(load(scores, (t, first)) - peak)
-                for k in range(1, components):
-                    summed = summed + exp(load(scores, (t, first + k * LANES)) - peak)
-                store(peaks, (start + t, j), peak)
-                store(sums, (start + t, j), summed)
-    return peaks, sums

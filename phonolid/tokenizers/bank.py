@@ -2,7 +2,7 @@
 
 import collections
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Annotated, Literal
 
@@ -16,6 +16,7 @@ from phonolid.counting.search import FULL_ORDER, Search
 from phonolid.errors import PhonolidError
 from phonolid.grammars.grammar import Grammar
 from phonolid.recognisers.recogniser import Recogniser
+from phonolid.recognisers.scorer import Scorer
 from phonolid.records import Floats, Ints, Record, default_kind
 from phonolid.tokenizers.evidence import Evidence
 from phonolid.tokenizers.talm import Talm
@@ -89,7 +90,7 @@ class Bank(Record):
         return self.settings.counts.acoustic_scale or self.recogniser.acoustic_scale
 
     @cached_property
-    def _prepared(self) -> tuple[Callable[[Floats], Floats], Search]:
+    def _prepared(self) -> tuple[Scorer, Search]:
         """The scorer of just the phones that some grammar uses, and the search over those."""
         used = sorted({phone for grammar in self.grammars for phone in grammar.phones})
         grammars = [g.model_copy(update={"phones": tuple(map(used.index, g.phones))}) for g in self.grammars]

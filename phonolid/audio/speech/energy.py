@@ -45,9 +45,14 @@ def _levels(samples: Floats) -> Floats:
 
 
 def widened(flags: Mask, frames: int) -> Mask:
-    return np.convolve(np.pad(flags, frames), np.ones(2 * frames + 1), "valid") > 0
+    wider = np.zeros(len(flags), bool)
+    for first, end in runs(flags):
+        wider[max(0, first - frames) : end + frames] = True
+    return wider
 
 
 def runs(flags: Mask) -> list[list[int]]:
     """The start and end of each run of set flags."""
-    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2).tolist()
+    framed = np.zeros(len(flags) + 2, bool)
+    framed[1:-1] = flags
+    return (framed[1:] != framed[:-1]).nonzero()[0].reshape(-1, 2).tolist()

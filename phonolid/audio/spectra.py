@@ -1,0 +1,50 @@
+"""Short-time spectra."""
+
+from functools import cache
+
+import kaldi_native_fbank as knf
+import numpy as np
+
+from phonolid.kernels import kernel
+from phonolid.records import Floats
+
+# Few enough for their spectra to stay in the cache.
+_BLOCK_FRAMES = 256
+
+
+def power_spectra(samples: Floats, step: int, window: Floats, size: int, offsets: Floats | None = None) -> Floats:
+    """`[frame, bin]`, of each frame that lies wholly within the samples, less its offset, and padded to `size`."""
+    from scipy.fft import rfft
+
+    power = np.empty(((len(samples) - len(window)) // step + 1, size // 2 + 1), np.float32)
+    offsets = np.zeros(len(power), np.float32) if offsets is None else offsets
+    for first in range(0, len(power), _BLOCK_FRAMES):
+        block = slice(first, first + _BLOCK_FRAMES)
+        _squares(rfft(_windowed(samples[first * step :], step, window, size, offsets[block])), power[block])
+    return power
+
+
+@cache
+def mel_filters(rate: int, bands: int, low_hz: float, librosa: bool = False) -> Floats:
+    """`[bin, band]`, for frames of 25 ms. Kaldi pads those to a power of two, and librosa does not."""
+    options, framing = knf.MelBanksOptions(), knf.FrameExtractionOptions()
+    options.num_bins, options.low_freq, options.is_librosa = bands, low_hz, librosa
+    framing.samp_freq, framing.round_to_power_of_two = rate, not librosa
+    return np.ascontiguousarray(knf.MelBanks(options, framing).get_matrix().T)
+
+
+@kernel
+def _windowed(samples: Floats, step: int, window: Floats, size: int, offsets: Floats) -> Floats:
+    frames = np.zeros((len(offsets), size), np.float32)
+    for t in range(len(frames)):
+        own, offset = samples[t * step :], offsets[t]
+        for i in range(len(window)):
+            frames[t, i] = (own[i] - offset) * window[i]
+    return frames
+
+
+@kernel
+def _squares(spectra: Floats, power: Floats) -> None:
+    for t in range(len(power)):
+        for i in range(power.shape[1]):
+            power[t, i] = spectra[t, i].real * spectra[t, i].real + spectra[t, i].imag * spectra[t, i].imag
