@@ -7,9 +7,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from snakemake.exceptions import WorkflowError
+
 from phonolid.config import STEPS, load_config
 from phonolid.errors import PhonolidError
 from phonolid.stages.code_digest import step_digest
+from phonolid.stages.launcher import Launcher
 from phonolid.stages.outputs import OUTPUTS
 from phonolid.stages.plan import PAPERS, Plan
 from phonolid.stages.workflow import failures, lock_folder
@@ -30,8 +33,14 @@ def config_files() -> list[Path]:
 
 
 PLAN = Plan(or_exit(load_config, config_files(), workflow.config_settings.config))
-PYTHON = sys.executable
-RUN = "{PYTHON:q} -m phonolid.stages {rule} {params.job:q} {output:q} {log:q} {threads}"
+LAUNCHER = Launcher()
+
+
+def launch(step: str, params: Any, output: Any, log: Any, threads: int, resources: Any) -> None:
+    try:
+        LAUNCHER.run(step, params.job, output[0], log[0], threads, resources.tmpdir)
+    except PhonolidError as error:
+        raise WorkflowError(str(error)) from None
 
 
 def output_of(step: str, wildcards: Any) -> str:

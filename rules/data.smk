@@ -10,7 +10,7 @@ rule corpus:
     resources: mem_mb=2000
     priority: 3
     message: "{rule}: {output}"
-    shell: RUN
+    run: launch(rule, params, output, log, threads, resources)
 
 
 rule segments:
@@ -22,7 +22,7 @@ rule segments:
     resources: mem_mb=4000
     priority: 3
     message: "{rule}: {output}"
-    shell: RUN
+    run: launch(rule, params, output, log, threads, resources)
 
 
 rule folds:
@@ -34,7 +34,7 @@ rule folds:
     resources: mem_mb=2000
     priority: 3
     message: "{rule}: {output}"
-    shell: RUN
+    run: launch(rule, params, output, log, threads, resources)
 
 
 rule overlap:
@@ -46,7 +46,7 @@ rule overlap:
     resources: mem_mb=2000
     priority: 3
     message: "{rule}: {output}"
-    shell: RUN
+    run: launch(rule, params, output, log, threads, resources)
 
 
 rule source:
@@ -58,7 +58,7 @@ rule source:
     resources: mem_mb=4000
     priority: 3
     message: "{rule}: {output}"
-    shell: RUN
+    run: launch(rule, params, output, log, threads, resources)
 
 
 rule features:
@@ -70,7 +70,7 @@ rule features:
     resources: mem_mb=2000
     priority: 1
     message: "{rule}: {output}"
-    shell: RUN
+    run: launch(rule, params, output, log, threads, resources)
 
 
 rule kaldi_data:
@@ -81,7 +81,7 @@ rule kaldi_data:
     threads: 1
     resources: mem_mb=2000
     message: "{rule}: {output}"
-    shell: RUN
+    run: launch(rule, params, output, log, threads, resources)
 
 
 rule genders:
@@ -92,4 +92,4 @@ rule genders:
     threads: 1
     resources: mem_mb=2000
     message: "{rule}: {output}"
-    shell: RUN
+    run: launch(rule, params, output, log, threads, resources)

@@ -9,7 +9,7 @@ rule scores:
     threads: 1
     resources: mem_mb=8000
     message: "{rule}: {output}"
-    shell: RUN
+    run: launch(rule, params, output, log, threads, resources)
 
 
 rule results:
@@ -20,7 +20,7 @@ rule results:
     threads: 1
     resources: mem_mb=2000
     message: "{rule}: {output}"
-    shell: RUN
+    run: launch(rule, params, output, log, threads, resources)
 
 
 rule languages:
@@ -31,7 +31,7 @@ rule languages:
     threads: 1
     resources: mem_mb=2000
     message: "{rule}: {output}"
-    shell: RUN
+    run: launch(rule, params, output, log, threads, resources)
 
 
 rule comparisons:
@@ -42,7 +42,7 @@ rule comparisons:
     threads: 1
     resources: mem_mb=2000
     message: "{rule}: {output}"
-    shell: RUN
+    run: launch(rule, params, output, log, threads, resources)
 
 
 rule report:
@@ -53,7 +53,7 @@ rule report:
     threads: 1
     resources: mem_mb=8000
     message: "{rule}: {output}"
-    shell: RUN
+    run: launch(rule, params, output, log, threads, resources)
 
 
 rule trials:
@@ -64,7 +64,7 @@ rule trials:
     threads: 1
     resources: mem_mb=2000
     message: "{rule}: {output}"
-    shell: RUN
+    run: launch(rule, params, output, log, threads, resources)
 
 
 rule papers:
@@ -75,4 +75,4 @@ rule papers:
     threads: 1
     resources: mem_mb=4000
     message: "{rule}: {output}"
-    shell: RUN
+    run: launch(rule, params, output, log, threads, resources)

@@ -10,7 +10,7 @@ rule recogniser:
     resources: mem_mb=8000
     priority: 2
     message: "{rule}: {output}"
-    shell: RUN
+    run: launch(rule, params, output, log, threads, resources)
 
 
 rule ubm:
@@ -22,4 +22,4 @@ rule ubm:
     resources: mem_mb=8000
     priority: 2
     message: "{rule}: {output}"
-    shell: RUN
+    run: launch(rule, params, output, log, threads, resources)

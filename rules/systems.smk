@@ -9,7 +9,7 @@ rule classifier:
     threads: 1
     resources: mem_mb=16000
     message: "{rule}: {output}"
-    shell: RUN
+    run: launch(rule, params, output, log, threads, resources)
 
 
 rule backend:
@@ -20,4 +20,4 @@ rule backend:
     threads: 1
     resources: mem_mb=4000
     message: "{rule}: {output}"
-    shell: RUN
+    run: launch(rule, params, output, log, threads, resources)

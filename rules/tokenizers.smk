@@ -10,7 +10,7 @@ rule bank:
     resources: mem_mb=8000
     priority: 1
     message: "{rule}: {output}"
-    shell: RUN
+    run: launch(rule, params, output, log, threads, resources)
 
 
 rule counts:
@@ -21,4 +21,4 @@ rule counts:
     threads: 1
     resources: mem_mb=4000
     message: "{rule}: {output}"
-    shell: RUN
+    run: launch(rule, params, output, log, threads, resources)

@@ -51,8 +51,10 @@ def telephone(sound: Sound) -> Sound:
 
 
 def _frequencies(samples: Floats, rate: int) -> Floats:
-    return np.fft.rfftfreq(1 << len(samples).bit_length(), 1 / rate)
+    return np.fft.rfftfreq(1 << len(samples).bit_length(), 1 / rate).astype(np.float32)
 
 
 def _filter(samples: Floats, gains: Floats) -> Floats:
-    return np.fft.irfft(np.fft.rfft(samples, 2 * len(gains) - 2) * gains)[: len(samples)]
+    from scipy.fft import irfft, rfft
+
+    return irfft(rfft(samples.astype(np.float32), 2 * len(gains) - 2) * gains)[: len(samples)]

@@ -1,46 +1,42 @@
-"""`python -m phonolid.stages STEP JOB_FILE OUTPUT LOG THREADS` runs one job. Every rule calls it."""
+"""The process that all jobs of a run are forked from. Most jobs take less time than their imports would."""
 
-import fcntl
 import importlib
-import logging
+import json
+import os
+import signal
+import socket
 import sys
-import time
-from pathlib import Path
+from contextlib import suppress
 
-from phonolid.errors import PhonolidError
-from phonolid.stages.job import Job
-from phonolid.storage import atomic
+import numpy as np
 
-log = logging.getLogger("phonolid")
+from phonolid.audio.mfcc import Mfcc
+from phonolid.audio.sound import Sound
+from phonolid.stages.execution import execute
+
+_SHARED_IMPORTS = ("phonolid.stages.plan", "scipy.signal", "sklearn.cluster", "sklearn.linear_model")
 
 
-def main(step: str, job_file: str, output: str, log_file: str, threads: str) -> int:
-    terminal = logging.StreamHandler()
-    terminal.setLevel(logging.WARNING)
-    log.handlers = [terminal, logging.FileHandler(log_file, "w", encoding="utf-8")]
-    log.setLevel(logging.INFO)
-    module = importlib.import_module(f"phonolid.stages.{step}")
-    (job_type,) = (job_type for job_type in Job.__subclasses__() if job_type.__module__ == module.__name__)
-    # A job that outlived its Snakemake may still be writing this output.
-    held = Path(job_file).open("r+", encoding="utf-8")  # noqa: SIM115 (the lock lasts as long as the process)
-    fcntl.lockf(held, fcntl.LOCK_EX)
-    settings = held.read()
-    log.info("%s %s started at %s\n%s", step, output, time.ctime(), settings)
-    started = time.monotonic()
-    try:
-        with atomic(Path(output)) as out:
-            if not out.suffix:
-                out.mkdir()
-            job_type.model_validate_json(settings).run(out, int(threads))
-    except (PhonolidError, OSError) as error:
-        log.error("error: %s\nThe log is %s", error, Path(log_file).absolute())
-        return 1
-    except Exception:
-        log.exception("error: a fault in phonolid itself. The log is %s", log_file)
-        return 1
-    log.info("finished in %.1f s", time.monotonic() - started)
-    return 0
+def serve(requests: socket.socket) -> None:
+    """A request is a job's arguments, with a pipe for its exit status. This ends when Snakemake does."""
+    for name in _SHARED_IMPORTS:
+        importlib.import_module(name)
+    # numba sets itself up at the first call of any kernel.
+    Mfcc().all_frames(Sound(np.zeros(800, np.float32), 8000))
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    while (request := socket.recv_fds(requests, 65536, 1))[0]:
+        arguments, (status,), *_ = request
+        if not os.fork():
+            signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+            requests.close()
+            try:
+                os.write(status, b"%d" % execute(*json.loads(arguments)))
+            finally:
+                os._exit(0)
+        os.close(status)
 
 
 if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))
+    with suppress(KeyboardInterrupt):
+        serve(socket.socket(fileno=int(sys.argv[1])))
+    os._exit(0)

@@ -1,5 +1,6 @@
 """Trains a classifier, and scores each training segment with one that never met its speaker."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -32,22 +33,29 @@ class TrainClassifier(Job):
     def run(self, out: Path, threads: int) -> None:
         folds = read_folds(self.folds)
         female = read_female(self.genders) if self.genders else None
-        seconds = np.concatenate([shard.seconds for shard in read_shards(self.counts[:1])])
+        learned = ~folds.dev & (self.settings.learns_from_cuts | (folds.roles != "cut"))
+        statistics, numbers = Statistics.stacked(read_shards(self.counts, learned)), np.flatnonzero(learned)
+        if not statistics.seconds.all():
+            statistics, numbers = statistics.rows(statistics.seconds > 0), numbers[statistics.seconds > 0]
 
         def fit_without(held: Mask) -> Classifier:
-            rows = ~held & (self.settings.learns_from_cuts | (folds.roles != "cut")) & (seconds > 0)
-            statistics, own = (
-                Statistics.stacked(read_shards(self.counts, rows)),
-                None if female is None else female[rows],
-            )
-            return self.settings.fit(Examples(statistics, folds.labels[rows], folds.groups[rows], own))
+            rows = numbers[~held[numbers]]
+            own = statistics.rows(~held[numbers]) if len(rows) < len(numbers) else statistics
+            genders = None if female is None else female[rows]
+            return self.settings.fit(Examples(own, folds.labels[rows], folds.groups[rows], genders))
 
         final, rounds = fit_without(folds.dev), folds.rounds(self.memorises)
-        scores = np.zeros((len(seconds), final.sets, len(folds.classes)), np.float32)
-        for held in rounds:
-            classifier = final if folds.dev.any() else fit_without(held)
-            scores[held] = np.vstack(
-                [classifier.apply(own) for own in read_shards(self.counts, held) if len(own.seconds)]
-            )
+        judges = [final if folds.dev.any() else fit_without(held) for held in rounds]
         storage.save(final, out, "classifier")
-        storage.save(HeldOutScores(scores=scores, seconds=seconds, scored=np.any(rounds, axis=0)), out, "scores")
+        storage.save(self._score(judges, rounds, len(folds.classes)), out, "scores")
+
+    def _score(self, judges: Sequence[Classifier], rounds: Sequence[Mask], classes: int) -> HeldOutScores:
+        rows = len(rounds[0])
+        scores, seconds, first = np.zeros((rows, judges[0].sets, classes), np.float32), np.zeros(rows), 0
+        for shard in read_shards(self.counts):
+            own = slice(first, first := first + len(shard.seconds))
+            seconds[own] = shard.seconds
+            for judge, held in zip(judges, rounds, strict=True):
+                if held[own].any():
+                    scores[own][held[own]] = judge.apply(shard.rows(held[own]))
+        return HeldOutScores(scores=scores, seconds=seconds, scored=np.any(rounds, axis=0))

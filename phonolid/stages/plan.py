@@ -28,6 +28,8 @@ class Plan:
         return [own for own, job in behind(self.jobs, outputs).items() if job.step == step] if step else outputs
 
     def job(self, output: str) -> Job:
+        if output in self.jobs:
+            return self.jobs[output]
         owners = [target for target in self.targets if output.startswith((f"exp/{target}/", f"exp/{target}."))]
         for target in [*owners, *self.targets]:
             # A fault in some other experiment is none of this output's.

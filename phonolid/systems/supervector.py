@@ -22,13 +22,14 @@ class SupervectorSettings(Record):
 
     def fit(self, examples: Examples) -> "Supervector":
         """Supervectors are dense, and there least squares is many times faster than an SVM."""
-        from sklearn.linear_model import Ridge
-
         vectors, labels = _supervectors(examples.statistics), examples.labels
         centre = vectors.mean(axis=0)
-        targets = np.eye(labels.max() + 1, dtype=np.float32)[labels]
-        fitted = Ridge(self.ridge, copy_X=False).fit(unit_rows(vectors - centre), targets)
-        return Supervector(centre=centre, weights=fitted.coef_.T, biases=fitted.intercept_)
+        vectors -= centre
+        vectors = unit_rows(vectors)
+        mean, targets = vectors.mean(axis=0), np.eye(labels.max() + 1, dtype=np.float32)[labels]
+        vectors -= mean
+        weights = _ridge(vectors, targets - targets.mean(axis=0), self.ridge)
+        return Supervector(centre=centre, weights=weights, biases=targets.mean(axis=0) - mean @ weights)
 
 
 class Supervector(Record):
@@ -43,7 +44,20 @@ class Supervector(Record):
         return (unit_rows(_supervectors(statistics) - self.centre) @ self.weights + self.biases)[:, None, :]
 
 
+def _ridge(vectors: Floats, targets: Floats, penalty: float) -> Floats:
+    """By conjugate gradients on all classes at once. A direct solution would grow with the square of the segments."""
+    from scipy.sparse.linalg import LinearOperator, cg
+
+    def regularised(flat: Floats) -> Floats:
+        duals = flat.reshape(targets.T.shape)
+        return (duals @ vectors @ vectors.T + penalty * duals).ravel()
+
+    duals, _ = cg(LinearOperator((targets.size,) * 2, regularised, dtype=np.float32), targets.T.ravel(), rtol=1e-4)
+    return (duals.reshape(targets.T.shape) @ vectors).T
+
+
 def _supervectors(statistics: Statistics) -> Floats:
     gaussians, width = statistics.widths[0]
     occupancies, deviations = np.split(statistics.counts.toarray(), [gaussians], axis=1)
-    return deviations * np.repeat((occupancies + _RELEVANCE) ** -0.5, width // gaussians, axis=1)
+    by_gaussian = deviations.reshape(-1, gaussians, width // gaussians)
+    return (by_gaussian * (occupancies[:, :, None] + _RELEVANCE) ** -0.5).reshape(-1, width)

@@ -2,6 +2,8 @@
 cores: all
 # Jobs are many and short, so solving for the best schedule costs more than it saves.
 scheduler: greedy
+# A rule only waits for its job, so it needs no second Snakemake to run in.
+force-use-threads: true
 rerun-incomplete: true
 # The recipe takes a lock of its own, which a killed run does not leave behind.
 nolock: true
