@@ -3,9 +3,7 @@
 import argparse
 from pathlib import Path
 
-import soundfile
-
-from benchmarks.speech import SPEECH, clips
+from benchmarks.speech import SPEECH, write_clips
 from benchmarks.timing import side_by_side
 from phonolid.audio.mfcc import Mfcc
 from phonolid.corpus.cutting import make_segments
@@ -32,9 +30,8 @@ def main() -> None:
     parser.add_argument("--minutes", type=float, default=60, help="in all")
     options = parser.parse_args()
     with scratch_folder() as folder:
-        names = [f"{number:06}.wav" for number in range(round(60 * options.minutes / options.seconds))]
-        for name, samples in zip(names, clips(options.manifest, options.seconds), strict=False):
-            soundfile.write(folder / name, samples, 8000)
+        count = round(60 * options.minutes / options.seconds)
+        names = [path.name for path in write_clips(folder, options.manifest, count, options.seconds)]
         write_lines(folder / "wav.scp", (f"{name} {name}" for name in names))
         segments = make_segments([Row(origin=n, id=n, path=str(folder / n), language="any") for n in names], None)
 

@@ -1,26 +1,81 @@
 """Telephone-rate recordings of any length, made by joining, repeating and perturbing real clips."""
 
 import itertools
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
+import soundfile
 
+from phonolid.audio.sound import Sound
 from phonolid.corpus.cutting import make_segments
 from phonolid.corpus.data import read_data
+from phonolid.corpus.manifest import Row
 from phonolid.corpus.segments import sounds
 from phonolid.records import Floats
+from phonolid.storage import write_table
 
 SPEECH = Path(__file__).parents[2] / "shared/speech"
 RATE = 8000
 
+# Of each language. No two share a speaker of the source, and the last is for the test.
+_HOUSEHOLDS = 9
+_CLIPS_A_HOUSEHOLD = 60
 
-def clips(manifest: Path, seconds: float) -> Iterator[Floats]:
-    decoded = (sound.at(RATE) for row in read_data(manifest)[::8] for sound in sounds(make_segments([row], None)))
-    return joined(itertools.cycle(decoded), seconds)
+
+def write_clips(folder: Path, manifest: Path, count: int, seconds: float) -> list[Path]:
+    paths = [folder / f"{number:06}.wav" for number in range(count)]
+    folder.mkdir(parents=True, exist_ok=True)
+    decoded = itertools.cycle(_decoded(read_data(manifest)[::8]))
+    for path, samples in zip(paths, _joined(decoded, seconds), strict=False):
+        soundfile.write(path, samples, RATE)
+    return paths
 
 
-def joined(parts: Iterable[Floats], seconds: float) -> Iterator[Floats]:
+def write_calls(folder: Path, manifest: Path, hours: float, minutes: float) -> Path:
+    """A manifest of that many hours of two-channel mu-law calls to train on, and an eighth as many to test."""
+    listing = folder / "calls.tsv"
+    if listing.exists():
+        return listing
+    folder.mkdir(parents=True, exist_ok=True)
+    by_language = defaultdict(list)
+    for row in read_data(manifest):
+        by_language[row.language].append(row)
+    random, lines = np.random.default_rng(0), []
+    for language, rows in by_language.items():
+        speakers = sorted({row.speaker for row in rows})
+        calls = round(60 * hours / minutes / len(by_language))
+        shares = [*map(len, np.array_split(range(calls), _HOUSEHOLDS - 1)), max(1, calls // 8)]
+        for household, share in enumerate(shares):
+            own = set(speakers[household::_HOUSEHOLDS])
+            clips = list(_decoded([row for row in rows if row.speaker in own][:_CLIPS_A_HOUSEHOLD])) if share else []
+            for number in range(share):
+                name = f"{language}-{household}-{number}.wav"
+                soundfile.write(folder / name, _call(clips, minutes, random), RATE, "ULAW")
+                split = "test" if household == _HOUSEHOLDS - 1 else "train"
+                lines.append((name, language, f"{language}-{household}", split))
+    write_table(listing, ["path", "language", "speaker", "split"], lines)
+    return listing
+
+
+def _call(clips: Sequence[Floats], minutes: float, random: np.random.Generator) -> Floats:
+    """The sides take turns, each at a speed and level of its own, over a noisy line."""
+    call = 0.002 * (random.random((round(60 * minutes * RATE), 2), np.float32) - 0.5)
+    rates, gains, position = 100 * random.integers(72, 89, 2), random.uniform(0.2, 0.7, 2), 0
+    for side in itertools.cycle((0, 1)):
+        turn = Sound(clips[random.integers(len(clips))], int(rates[side])).at(RATE)[: len(call) - position]
+        call[position : position + len(turn), side] += np.float32(gains[side]) * turn
+        if (position := position + len(turn)) >= len(call):
+            break
+    return call
+
+
+def _decoded(rows: Iterable[Row]) -> Iterator[Floats]:
+    return (sound.at(RATE) for row in rows for sound in sounds(make_segments([row], None)))
+
+
+def _joined(parts: Iterable[Floats], seconds: float) -> Iterator[Floats]:
     """The same audio, in clips of one length."""
     length, waiting, held = round(seconds * RATE), [], 0
     for part in parts:

@@ -1,11 +1,49 @@
-"""Timing two programs on the same core, in turn."""
+"""Timing functions on one core, and measuring whole commands."""
 
 import os
+import shutil
 import statistics
+import subprocess
+import sys
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
 
+import psutil
 from threadpoolctl import threadpool_limits
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+    disk_gigabytes: float = 0
+    output: str = ""
+
+
+def measured(command: Sequence[str | Path], folder: Path, cores: int | None = None) -> Cost:
+    """Memory is the sum over its processes, and disk the growth of the folder's whole file system, at their peaks."""
+    allowed = sorted(os.sched_getaffinity(0))[:cores]
+    memory, disk, used_before, started = 0, 0, shutil.disk_usage(folder).used, time.perf_counter()
+    process = psutil.Popen(
+        command,
+        cwd=folder,
+        text=True,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        preexec_fn=lambda: os.sched_setaffinity(0, allowed),
+    )
+    while True:
+        with suppress(psutil.Error):
+            memory = max(memory, sum(own.memory_info().rss for own in (process, *process.children(recursive=True))))
+        disk = max(disk, shutil.disk_usage(folder).used - used_before)
+        with suppress(subprocess.TimeoutExpired):
+            output, _ = process.communicate(timeout=0.2)
+            break
+    if process.returncode:
+        sys.exit(output[-3000:])
+    return Cost(time.perf_counter() - started, memory / 1e6, disk / 1e9, output)
 
 
 def use_one_core() -> None:

@@ -22,7 +22,7 @@ from phonolid.corpus.cutting import make_segments
 from phonolid.corpus.data import read_data
 from phonolid.corpus.labels import language_of
 from phonolid.corpus.segments import sounds
-from phonolid.parallel import in_order
+from phonolid.parallel import in_processes
 from tools.non_speech import KINDS, RATE, non_speech
 
 
@@ -66,7 +66,7 @@ def main() -> None:
     clips, truth = list(sounds(segments)), np.array([language_of(segment.language) for segment in segments])
     table, plain = [], None
     for name, hear in conditions(Model.load(options.model)).items():
-        answers = list(in_order(hear, clips, options.cores))
+        answers = list(in_processes(hear, clips, options.cores))
         tops = [next(iter(answer.probabilities.items()), ("", 0.0)) for answer in answers]
         likeliest, confidence = (np.array(column) for column in zip(*tops, strict=True))
         plain, answered = likeliest if plain is None else plain, likeliest != ""

@@ -1,26 +1,65 @@
-"""Work shared among threads. The heavy libraries and our kernels all release the interpreter's lock."""
+"""Work shared among cores. Both ways are like `map`."""
 
+import multiprocessing
+import os
+import signal
+import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from phonolid.errors import PhonolidError
 
 T = TypeVar("T")
 U = TypeVar("U")
 
+_MOST_AT_ONCE = 8
 
-def in_order(function: Callable[[T], U], items: Iterable[T], threads: int) -> Iterator[U]:
-    """Like `map`. It runs only a little ahead, so that an interruption ends it soon."""
+# In a forked process, what it does with each item.
+_task: Callable[[Any], Any]
+
+
+def in_threads(function: Callable[[T], U], items: Iterable[T], threads: int) -> Iterator[U]:
+    """For long steps that release the interpreter's lock. Few items are in memory at once."""
     if threads == 1:
         yield from map(function, items)
         return
-    pool = ThreadPoolExecutor(threads)
-    running: deque[Future[U]] = deque()
-    try:
+    with ThreadPoolExecutor(threads) as pool:
+        running: deque[Future[U]] = deque()
         for item in items:
             running.append(pool.submit(function, item))
-            if len(running) > 8 * threads:
+            if len(running) > threads:
                 yield running.popleft().result()
         yield from (future.result() for future in running)
+
+
+def in_processes(function: Callable[[T], U], items: Sequence[T], cores: int) -> Iterator[U]:
+    """For many short steps. The processes are forked, so they share the function and all that it holds."""
+    if (cores := min(cores, len(items))) <= 1:
+        yield from map(function, items)
+        return
+    pool = ProcessPoolExecutor(cores, multiprocessing.get_context("fork"), _adopt, (function,))
+    try:
+        yield from pool.map(_do, items, chunksize=min(_MOST_AT_ONCE, 1 + len(items) // (32 * cores)))
+    except BrokenExecutor:
+        raise PhonolidError("A process was killed, perhaps for lack of memory. Try fewer --cores.") from None
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _adopt(function: Callable[[Any], Any]) -> None:
+    global _task
+    _task = function
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _do(item: Any) -> Any:
+    return _task(item)

@@ -11,6 +11,7 @@ from phonolid.audio.sound import Sound
 from phonolid.audio.sources import FrameSource
 from phonolid.backends.kinds import Backend
 from phonolid.backends.rejection import Rejection
+from phonolid.parallel import in_threads
 from phonolid.records import Floats, Mask, Record
 from phonolid.systems import Classifier
 from phonolid.systems.extractors import Extractor
@@ -62,13 +63,13 @@ class Pipeline(Record):
             for branch in self.branches
         ]
 
-    def extract_whole(self, pieces: Iterable[Sound]) -> list[Statistics]:
-        """One row for all the pieces of a recording, of which one at a time is in memory."""
+    def extract_whole(self, pieces: Iterable[Sound], threads: int = 1) -> list[Statistics]:
+        """One row for all the pieces of a recording, of which each thread holds one at a time."""
 
         def add(totals: list[Statistics], more: list[Statistics]) -> list[Statistics]:
             return [Statistics.stacked(pair).summed(np.zeros(2, int)) for pair in zip(totals, more, strict=True)]
 
-        return reduce(add, map(lambda piece: self.extract([piece]), pieces))  # noqa: C417 (a loop would hold two pieces)
+        return reduce(add, in_threads(lambda piece: self.extract([piece]), pieces, threads))
 
     def score(self, statistics: Iterable[Statistics]) -> Scored:
         """One branch's statistics at a time need be in memory. With no speech, all classes are equally likely."""

@@ -39,9 +39,9 @@ class Listener:
         self.pipeline, self.options = pipeline, options
         self.choice = Choice(pipeline.classes, options.level, options.languages, options.priors)
 
-    def answers(self, recording: Recording, path: str | None) -> list[Answer]:
+    def answers(self, recording: Recording, path: str | None, threads: int = 1) -> list[Answer]:
         channels = recording.choose_channels(self.options.channel, 0, recording.seconds)
-        return [Answer(path=path, channel=channel, **self._hear(recording, channel)) for channel in channels]
+        return [Answer(path=path, channel=own, **self._hear(recording, own, threads)) for own in channels]
 
     def chances(self, scored: Scored) -> Floats:
         return probabilities(self.choice.weigh(scored.log_likelihoods))
@@ -54,14 +54,14 @@ class Listener:
         conditions = [brief, scored.seconds == 0, scored.seconds < LEAST_SECONDS, unknown]
         return np.select(conditions, ["too-short", "no-speech", "too-short", "unknown"], "ok").tolist()
 
-    def _hear(self, recording: Recording, channel: int) -> dict[str, Any]:
+    def _hear(self, recording: Recording, channel: int, threads: int) -> dict[str, Any]:
         # One piece is kept, with the speech found in it. Many are read again, so that memory stays flat.
         kept = list(self._pieces(recording, channel)) if recording.seconds <= PIECE_SECONDS else []
 
         def heard() -> Iterable[tuple[float, Sound]]:
             return kept or self._pieces(recording, channel)
 
-        statistics = self.pipeline.extract_whole(sound for _, sound in heard())
+        statistics = self.pipeline.extract_whole((sound for _, sound in heard()), threads)
         scored = self.pipeline.score(statistics)
         silent = bool(kept) and not kept[0][1].samples.any()
         (status,) = self.statuses(scored, np.array([0 if silent else recording.seconds]))

@@ -101,37 +101,42 @@ class _Builder:
         return self.node("Add", self.node("Transpose", state, perm=[0, 2, 1]), positions)
 
     def block(self, state: str, name: str) -> str:
-        normalised = self.normalised(state)
-        queries_keys_values = (
-            self.linear(normalised, f"{name}.self_attn.{part}_proj", f"{name}.self_attn_layer_norm") for part in "qkv"
-        )
-        attended = self.node("MultiHeadAttention", *queries_keys_values, num_heads=self.heads, domain=_ONNX_RUNTIME)
-        state = self.node("Add", state, self.linear(attended, f"{name}.self_attn.out_proj"))
-        hidden = self.linear(self.normalised(state), f"{name}.fc1", f"{name}.final_layer_norm")
-        return self.node("Add", state, self.linear(self.node("Gelu", hidden, domain=_ONNX_RUNTIME), f"{name}.fc2"))
+        parts = [f"{name}.self_attn.{part}_proj" for part in "qkv"]
+        together = self.normalised_linear(state, f"{name}.self_attn_layer_norm", parts)
+        self.nodes.append(helper.make_node("Split", [together], parts, axis=2))
+        attended = self.node("MultiHeadAttention", *parts, num_heads=self.heads, domain=_ONNX_RUNTIME)
+        state = self.node("Add", state, self.linear(attended, *self.layers([f"{name}.self_attn.out_proj"])))
+        hidden = self.normalised_linear(state, f"{name}.final_layer_norm", [f"{name}.fc1"])
+        hidden = self.node("Gelu", hidden, domain=_ONNX_RUNTIME)
+        return self.node("Add", state, self.linear(hidden, *self.layers([f"{name}.fc2"]), by_frame=True))
+
+    def layers(self, names: Sequence[str]) -> tuple[Floats, Floats]:
+        """Their matrices and biases, side by side."""
+        biases = [self.weights.get(f"{name}.bias", np.zeros(self.width, np.float32)) for name in names]
+        return np.hstack([self.weights[f"{name}.weight"].T for name in names]), np.concatenate(biases)
 
     def normalised(self, state: str) -> str:
         return self.node("LayerNormalization", state, np.ones(self.width, np.float32))
 
-    def linear(self, state: str, name: str, norm: str | None = None) -> str:
-        """The shift of the layer norm before it is folded in, and so is half of its gain.
+    def normalised_linear(self, state: str, norm: str, names: Sequence[str]) -> str:
+        """The shift of the layer norm is folded into the layers, and so is half of its gain.
 
         Activations are quantised on one scale, which a few huge units would set. The other half of the gain damps them.
         """
-        matrix = self.weights[f"{name}.weight"].T
-        bias = self.weights.get(f"{name}.bias", np.zeros(matrix.shape[1], np.float32))
-        if norm:
-            gain = self.weights[f"{norm}.weight"]
-            damping = np.sqrt(np.abs(gain) + np.float32(1e-3))
-            bias = bias + self.weights[f"{norm}.bias"] @ matrix
-            state, matrix = self.node("Mul", state, damping), (gain / damping)[:, None] * matrix
+        (matrix, bias), gain = self.layers(names), self.weights[f"{norm}.weight"]
+        damping = np.sqrt(np.abs(gain) + np.float32(1e-3))
+        state = self.node("LayerNormalization", state, damping)
+        return self.linear(state, (gain / damping)[:, None] * matrix, bias + self.weights[f"{norm}.bias"] @ matrix)
+
+    def linear(self, state: str, matrix: Floats, bias: Floats, by_frame: bool = False) -> str:
         if not self.int8:
             return self.node("Add", self.node("MatMul", state, matrix), bias)
         scales = np.abs(matrix).max(axis=0) / _LARGEST_WEIGHT + np.float32(1e-12)
         weights = (np.rint(matrix / scales).astype(np.int8), scales)
-        if not name.endswith("fc2"):
+        if not by_frame:
             return self.node("DynamicQuantizeMatMul", state, *weights, "", bias, domain=_ONNX_RUNTIME)
         # Here it is a few frames that are huge, so each frame gets a scale of its own.
         peaks = self.node("Max", self.node("ReduceMax", state, axes=[2]), _DEEPEST_GELU)
-        product = self.node("DynamicQuantizeMatMul", self.node("Div", state, peaks), *weights, domain=_ONNX_RUNTIME)
+        state = self.node("Mul", state, self.node("Reciprocal", peaks))
+        product = self.node("DynamicQuantizeMatMul", state, *weights, domain=_ONNX_RUNTIME)
         return self.node("Add", self.node("Mul", product, peaks), bias)

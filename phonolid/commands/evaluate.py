@@ -18,7 +18,7 @@ from phonolid.evaluation.metrics import OUT_OF_SET
 from phonolid.evaluation.results import Result
 from phonolid.evaluation.trials import Task
 from phonolid.model import Model
-from phonolid.parallel import in_order
+from phonolid.parallel import in_processes
 from phonolid.pipeline import Scored
 
 
@@ -43,7 +43,7 @@ def measure(model: Model, segments: Sequence[Segment], level: Level | None, core
     listener, wholes = model.listener(level=level), by_parent(segments)
     task, rows = Task(model.classes, listener.choice.level), [pieces[0] for pieces in wholes]
     truth, targets = task.truth(rows), task.targets()
-    parts = in_order(lambda pieces: model.score(model.extract_whole(sounds(pieces))), wholes, cores)
+    parts = in_processes(lambda pieces: model.score(model.extract_whole(sounds(pieces))), wholes, cores)
     scored = Scored(*map(np.concatenate, zip(*parts, strict=True)))
     choices = task.split(scored.log_likelihoods)[0].argmax(axis=1)
     said = listener.statuses(scored, np.array([pieces[-1].end - pieces[0].start for pieces in wholes]))

@@ -9,23 +9,28 @@ from phonolid.audio.recording import Recording
 from phonolid.corpus.folders import recordings_in
 from phonolid.errors import PhonolidError
 from phonolid.model import Model
-from phonolid.parallel import in_order
+from phonolid.parallel import in_processes
 
 _LISTED = 3
+# A file is decoded in order, so more would only wait.
+_MOST_THREADS = 4
 
 
 def main(model: Path, audio: list[str], json: bool, cores: int, top: int | None, **options: Any) -> int:
     listener = Model.load(model).listener(top=top or (None if json else _LISTED), **options)
+    files = list(_files(audio))
+    # Cores that no file takes share the pieces of long ones.
+    threads = min(_MOST_THREADS, max(1, cores // len(files)))
 
     def hear(path: str) -> list[Answer]:
         try:
             with Recording(Path(path)) as recording:
-                return listener.answers(recording, path)
+                return listener.answers(recording, path, threads)
         except PhonolidError as error:
             return [Answer(path=path, channel=None, status="error", error=str(error))]
 
     failed = False
-    for answers in in_order(hear, _files(audio), cores):
+    for answers in in_processes(hear, files, cores):
         for answer in answers:
             print(answer.to_json() if json else "\n".join(_lines(answer, len(answers) > 1)))
             failed |= answer.status == "error"

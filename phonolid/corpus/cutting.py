@@ -69,11 +69,11 @@ class Cutting(Record):
 
 
 def make_segments(
-    rows: Sequence[Row], cutting: Cutting | None, threads: int = 1, test_cuts: Sequence[float] = ()
+    rows: Sequence[Row], cutting: Cutting | None, cores: int = 1, test_cuts: Sequence[float] = ()
 ) -> list[Segment]:
     """With no `cutting` every row is kept, in pieces if it is very long. With one, only speech is."""
     segments, faults = [], []
-    for _, outcome in for_each_row(rows, partial(_segments_of, cutting=cutting, test_cuts=test_cuts), threads):
+    for _, outcome in for_each_row(rows, partial(_segments_of, cutting=cutting, test_cuts=test_cuts), cores):
         if isinstance(outcome, PhonolidError):
             faults.append(str(outcome))
         else:

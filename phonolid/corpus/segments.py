@@ -13,7 +13,7 @@ from phonolid.audio.recording import Recording
 from phonolid.audio.sound import Sound
 from phonolid.corpus.manifest import Row
 from phonolid.errors import PhonolidError
-from phonolid.parallel import in_order
+from phonolid.parallel import in_processes
 from phonolid.storage import read_text, write_lines
 
 T = TypeVar("T")
@@ -68,7 +68,7 @@ def _blamed(row: Row, error: PhonolidError) -> PhonolidError:
 
 
 def for_each_row(
-    rows: Iterable[Row], work: Callable[[Row, Recording], T], threads: int
+    rows: Iterable[Row], work: Callable[[Row, Recording], T], cores: int
 ) -> Iterator[tuple[Row, T | PhonolidError]]:
     """Each row with the outcome of `work`, or with its fault. Neighbouring rows of one file open it once."""
 
@@ -84,8 +84,8 @@ def for_each_row(
                     outcomes.append((row, _blamed(row, error)))
         return outcomes
 
-    files = (list(same) for _, same in itertools.groupby(rows, lambda row: row.path))
-    return itertools.chain.from_iterable(in_order(of_one_file, files, threads))
+    files = [list(same) for _, same in itertools.groupby(rows, lambda row: row.path)]
+    return itertools.chain.from_iterable(in_processes(of_one_file, files, cores))
 
 
 def sounds(segments: Iterable[Segment]) -> Iterator[Sound]:

@@ -56,9 +56,9 @@ class Report:
         ]
 
 
-def validate(rows: Sequence[Row], threads: int, hear_test_rows: bool = True) -> Report:
+def validate(rows: Sequence[Row], cores: int, hear_test_rows: bool = True) -> Report:
     report = Report([])
-    for row, outcome in for_each_row([row for row in rows if hear_test_rows or row.split != "test"], _listen, threads):
+    for row, outcome in for_each_row([row for row in rows if hear_test_rows or row.split != "test"], _listen, cores):
         report.heard.append(Heard(row, fault=str(outcome)) if isinstance(outcome, PhonolidError) else outcome)
     first: dict[bytes, Heard] = {}
     for heard in report.heard:

@@ -12,7 +12,7 @@ import numpy as np
 from phonolid.kaldi.archives import matrix_entry
 from phonolid.kaldi.monophones import STATES, read_model, write_flat_model, write_fst
 from phonolid.kaldi.programs import run
-from phonolid.parallel import in_order
+from phonolid.parallel import in_threads
 from phonolid.recognisers.recogniser import Recogniser, stack_mixtures
 from phonolid.records import Floats, Ints
 from phonolid.storage import write_lines
@@ -113,7 +113,7 @@ class Trainer:
 
     def _for_each_part(self, command: str) -> None:
         commands = (command.replace("PART", str(part)) for part in range(self._parts))
-        list(in_order(lambda own: run(own, self._work), commands, self._threads))
+        list(in_threads(lambda own: run(own, self._work), commands, self._threads))
 
     def _write_numbers(self, name: str, utterances: Sequence[Sequence[int]]) -> None:
         for part in range(self._parts):
