@@ -64,7 +64,7 @@ def _call(clips: Sequence[Floats], minutes: float, random: np.random.Generator) 
     call = 0.002 * (random.random((round(60 * minutes * RATE), 2), np.float32) - 0.5)
     rates, gains, position = 100 * random.integers(72, 89, 2), random.uniform(0.2, 0.7, 2), 0
     for side in itertools.cycle((0, 1)):
-        turn = Sound(clips[random.integers(len(clips))], int(rates[side])).at(RATE)[: len(call) - position]
+        turn = Sound(clips[int(random.integers(len(clips)))], int(rates[side])).at(RATE)[: len(call) - position]
         call[position : position + len(turn), side] += np.float32(gains[side]) * turn
         if (position := position + len(turn)) >= len(call):
             break

@@ -26,9 +26,8 @@ def main() -> None:
         print(
             *(line for line in cost.output.splitlines() if line.startswith(("Training", "Estimate", "Cross"))), sep="\n"
         )
-        print(
-            f"Measured: {cost.seconds / 60:.1f} minutes, {cost.megabytes / 1000:.1f} GB of memory, {cost.disk_gigabytes:.1f} GB of disk\n"
-        )
+        room = f"{cost.megabytes / 1000:.1f} GB of memory and {cost.disk_gigabytes:.1f} GB of disk"
+        print(f"Measured: {cost.seconds / 60:.1f} minutes, {room}\n")
 
 
 if __name__ == "__main__":

@@ -92,8 +92,9 @@ class Recording:
 
 def _distinct_channels(blocks: Iterable[Floats]) -> list[int]:
     """The channels that are neither silent nor a copy, scaled or inverted, of an earlier one."""
-    centred = (block - block.mean(axis=0) if len(block) else block for block in blocks)
-    products: Floats = np.array([block.T @ block for block in centred], np.float64).sum(axis=0)
+    by_channel = (np.ascontiguousarray(block.T) for block in blocks)
+    centred = (block - block.mean(axis=1, keepdims=True) if block.size else block for block in by_channel)
+    products: Floats = np.array([block @ block.T for block in centred], np.float64).sum(axis=0)
     power = products.diagonal()
     kept: list[int] = []
     for channel in np.flatnonzero(power > _SILENT_POWER_RATIO * power.max()):

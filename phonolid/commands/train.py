@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TextIO
 
+from phonolid.commands.estimate import estimate
 from phonolid.commands.validate import show
 from phonolid.corpus.data import read_data
 from phonolid.corpus.folders import WORK_FOLDER
@@ -45,6 +46,8 @@ def main(
 
     print(f"{'Resuming' if resuming else 'Training'} the {preset} preset on {minutes:.1f} minutes of audio.")
     work.mkdir(parents=True, exist_ok=True)
+    speech_hours = sum(heard.speech_seconds for heard in report.heard) / 3600
+    print(estimate(preset, speech_hours, minutes <= _MOST_MINUTES_COPIED, cores, shutil.disk_usage(work).free))
     with (work / "snakemake.log").open("a") as log:
         _lock(log)
         _configure(work, rows, minutes, encoder)

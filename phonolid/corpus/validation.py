@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from phonolid.audio.recording import Recording, pieces
+from phonolid.audio.sound import FRAMES_PER_SECOND
 from phonolid.audio.speech import LearnedDetector
 from phonolid.corpus.cutting import channels_of
 from phonolid.corpus.folds import find_groups, overlaps
@@ -27,8 +28,12 @@ class Heard:
     fault: str = ""
     seconds: float = 0.0
     channels: int = 0
-    has_speech: bool = False
+    speech_seconds: float = 0.0
     digest: bytes = b""
+
+    @property
+    def has_speech(self) -> bool:
+        return self.speech_seconds > 0
 
 
 @dataclass
@@ -90,7 +95,7 @@ def _listen(row: Row, recording: Recording) -> Heard:
         for piece in pieces(whole.start, whole.end):
             sound = recording.sound(whole.channel, *piece)
             samples.update(sound.samples.tobytes())
-            heard.has_speech = heard.has_speech or bool(sound.speech(LearnedDetector()).any())
+            heard.speech_seconds += np.count_nonzero(sound.speech(LearnedDetector())) / FRAMES_PER_SECOND
     heard.digest = samples.digest()
     return heard
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import Any, Literal
 
 import numpy as np
@@ -25,18 +26,19 @@ class Exact(Record):
     acoustic_scale: PositiveFloat | None = Field(default=None, description="Default: the recogniser's.")
 
     def count(self, windows: Iterable[Floats], search: Search) -> Iterator[Floats]:
-        loops = {
-            dtype: [(PairHistories if g.order > 2 else _Loop)(search, g, dtype) for g in search.grammars]
-            for dtype in FLOORS
-        }
+        @cache
+        def loops(dtype: Any) -> list[PairHistories | _Loop]:
+            return [(PairHistories if g.order > 2 else _Loop)(search, g, dtype) for g in search.grammars]
+
         for scores in windows:
             if len(scores) < STATES:
                 yield search.no_counts()
                 continue
+            dtype: Any
             for dtype, floor in FLOORS.items():
                 likelihoods = recursions.exponents(scores, dtype(search.acoustic_scale), dtype(math.log(floor)))
                 np.exp(likelihoods, out=likelihoods)
-                counts, errors = zip(*(loop.count(likelihoods) for loop in loops[dtype]), strict=True)
+                counts, errors = zip(*(loop.count(likelihoods) for loop in loops(dtype)), strict=True)
                 if all(error < _TOLERANCE for error in errors):
                     break
             yield search.join(counts)

@@ -8,7 +8,7 @@ from phonolid.counting.hmms import Hmms
 from phonolid.counting.recursions import advance
 from phonolid.kernels import kernel
 from phonolid.records import Floats, Ints
-from phonolid.simd import LANES, load, padded, splat, store, total
+from phonolid.simd import LANES, aligned, load, padded, splat, store, total
 
 
 def grown(trigrams: Ints, size: int) -> Ints:
@@ -34,7 +34,7 @@ def meetings(hmms: Hmms, emissions: Floats, heard: Floats, onward: Floats) -> Fl
     entering = np.zeros(onward.shape, hmms.dtype)
     entering[1:] = onward[:0:-1]
     to_hear = _carry(emissions[::-1, ::-1].copy(), entering, hmms.stay[::-1].copy(), hmms.move, hmms.floor)[::-1]
-    by_pair = np.zeros((2, size, size, padded(frames - 1)), hmms.dtype)
+    by_pair = aligned((2, size, size, padded(frames - 1)), hmms.dtype)
     by_pair[0, :, :, : frames - 1] = heard[:-1, :, :size].transpose(1, 2, 0)
     by_pair[1, :, :, : frames - 1] = to_hear[1:, :, :size].transpose(2, 1, 0)
     left, right = by_pair.reshape(2, size * size, -1)
@@ -44,7 +44,7 @@ def meetings(hmms: Hmms, emissions: Floats, heard: Floats, onward: Floats) -> Fl
 @kernel
 def _carry(emissions: Floats, entering: Floats, stay: Floats, move: Floats, floor: Any) -> Floats:
     frames, rows, width = entering.shape
-    mass, exits = np.zeros((rows, 3, width), entering.dtype), np.empty_like(entering)
+    mass, exits = aligned((rows, 3, width), entering.dtype), aligned(entering.shape, entering.dtype, False)
     for t in range(frames):
         for row in range(rows):
             for j in range(0, width, LANES):

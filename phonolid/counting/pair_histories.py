@@ -14,7 +14,7 @@ from phonolid.counting.search import Search
 from phonolid.grammars.grammar import Grammar
 from phonolid.kernels import kernel
 from phonolid.records import Floats, Ints
-from phonolid.simd import LANES, load, splat, store, total
+from phonolid.simd import LANES, aligned, load, splat, store, total
 
 
 class PairHistories(Hmms):
@@ -45,7 +45,7 @@ def _forward(
 ) -> tuple[Floats, Floats]:
     frames, (_, rows, width) = len(likelihoods), into.shape
     emissions = gather(likelihoods, columns, width)
-    exits, mass = np.empty((frames, rows, width), stay.dtype), np.zeros((rows, 3, width), stay.dtype)
+    exits, mass = aligned((frames, rows, width), stay.dtype, False), aligned((rows, 3, width), stay.dtype)
     zero, scale = splat(floor - floor), floor / floor
     for t in range(frames):
         emissions[t] *= scale
@@ -65,8 +65,8 @@ def _forward(
 @kernel
 def _backward(emissions: Floats, exits: Floats, stay: Floats, move: Floats, out_of: Floats, floor: Any) -> Floats:
     frames, (rows, size, width) = len(exits), out_of.shape
-    entries, ahead = np.empty_like(exits), np.zeros((rows, 3, width), stay.dtype)
-    by_next = np.zeros((size, width), stay.dtype)
+    entries, ahead = aligned(exits.shape, stay.dtype, False), aligned((rows, 3, width), stay.dtype)
+    by_next = aligned((size, width), stay.dtype)
     ending = floor / floor / exits[-1].sum()
     for t in range(frames - 1, -1, -1):
         for row in range(rows):

@@ -17,8 +17,6 @@ from phonolid.vectors.supervector import UbmSettings
 
 BackgroundSettings = Annotated[UbmSettings | DurationSettings | IvectorSettings, Field(discriminator="kind")]
 
-_MINUTES = 90
-
 
 class FitUbm(Job):
     settings: BackgroundSettings
@@ -27,8 +25,7 @@ class FitUbm(Job):
     features: tuple[Path, ...]
 
     def run(self, out: Path, threads: int) -> None:
-        minutes = self.settings.minutes if isinstance(self.settings, IvectorSettings) else _MINUTES
-        chosen = training_sample(read_segments(*self.segments), minutes, seed=0)
+        chosen = training_sample(read_segments(*self.segments), self.settings.minutes, seed=0)
         sample = compress(read_features(*self.features), chosen)
         if isinstance(self.settings, DurationSettings):
             assert self.recogniser

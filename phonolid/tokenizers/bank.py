@@ -23,7 +23,7 @@ from phonolid.tokenizers.talm import Talm
 from phonolid.tokenizers.topt import Topt
 from phonolid.tokenizers.untrained import Null, RandomSubsets
 from phonolid.vectors.selection import Ranking, RankingByDefault
-from phonolid.vectors.statistics import Statistics
+from phonolid.vectors.statistics import Statistics, column_orders
 
 WINDOW_SECONDS = 60
 MOST_NGRAMS = 50_000_000
@@ -99,14 +99,13 @@ class Bank(Record):
             raise PhonolidError(f"A bank may count {MOST_NGRAMS:,} n-grams, not {ngrams:,}. Lower `count_order`.")
         return self.recogniser.scorer(used), search
 
-    @property
+    @cached_property
     def width(self) -> int:
         return len(self._prepared[1].no_counts())
 
     def orders(self) -> Ints:
         """The order of each column of counts."""
-        widths = [self._prepared[1].widths(grammar) for grammar in self.grammars]
-        return np.concatenate([np.repeat(np.arange(1, len(own) + 1, dtype=np.int8), own) for own in widths])
+        return column_orders(map(self._prepared[1].widths, self.grammars))
 
     def phone_origins(self) -> dict[str, collections.Counter[str]]:
         """For a lumped recogniser: which members each grammar's most favoured phones come from."""
@@ -142,14 +141,16 @@ class Bank(Record):
                     closes_segment.append(number == count)
                     yield score(window)
 
-        total = search.no_counts()
-        columns, values = [np.zeros(0, np.int32)], [total[:0]]
+        columns = [np.zeros(0, np.int32)]
+        values: list[Floats] = [np.zeros(0, np.float32)]
+        earlier: Floats | None = None
         for counts in self.settings.counts.count(windows(), search):
-            total += counts
-            if closes_segment.popleft():
-                columns.append(np.flatnonzero(total > self.settings.prune).astype(np.int32))
-                values.append(total[columns[-1]])
-                total[:] = 0
+            total = counts if earlier is None else earlier + counts
+            earlier = None if closes_segment.popleft() else total
+            if earlier is None:
+                kept = np.flatnonzero(total > self.settings.prune)
+                columns.append(kept.astype(np.int32))
+                values.append(total.take(kept))
         row_starts = np.cumsum([len(row) for row in columns])
-        matrix = csr_matrix((np.concatenate(values), np.concatenate(columns), row_starts), (len(seconds), len(total)))
+        matrix = csr_matrix((np.concatenate(values), np.concatenate(columns), row_starts), (len(seconds), self.width))
         return Statistics.of(matrix, [search.widths(grammar) for grammar in self.grammars], np.array(seconds))

@@ -10,7 +10,7 @@ from phonolid.counting.four_grams import grown
 from phonolid.grammars.grammar import Grammar
 from phonolid.records import Floats, Ints
 from phonolid.vectors.selection import Ranking
-from phonolid.vectors.statistics import Statistics
+from phonolid.vectors.statistics import Statistics, column_orders
 from phonolid.vectors.svm import Svm
 from phonolid.vectors.weighting import Weighting, relative_frequencies
 
@@ -36,7 +36,7 @@ class Evidence:
         """The same grammars, listing the 4-grams that grow from the trigrams which `ranking` keeps."""
         weighting, widths = Weighting(), np.array(self.statistics.widths)
         scales, ends = weighting.fit(self.statistics), widths.sum(axis=1).cumsum()
-        orders = np.repeat(np.tile([1, 2, 3], len(widths)), widths.ravel())
+        orders = column_orders(self.statistics.widths)
         trigrams, vectors = np.flatnonzero((orders == 3) & (scales > 0)), weighting.apply(self.statistics, scales)
         kept = ranking.choose(self.statistics, vectors, self.labels, Svm(), trigrams)
         by_grammar = zip(self.grammars, np.split(kept, kept.searchsorted(ends[:-1])), ends - widths[:, 2], strict=True)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
@@ -24,6 +24,8 @@ _LEAST_TOKENS = 10
 class DurationSettings(Record):
     kind: Literal["duration"] = "duration"
     gaussians: int = Field(default=16, ge=1, le=64, description="For each phone; fewer for a rare one.")
+
+    minutes: ClassVar[float] = 90
 
     def fit(self, recogniser: Recogniser, features: Iterable[Floats]) -> "Durations":
         by_phone: dict[int, list[Floats]] = defaultdict(list)

@@ -6,7 +6,6 @@ from typing import Literal
 
 import numpy as np
 from pydantic import Field, PositiveFloat, PositiveInt
-from scipy.sparse import csr_matrix
 
 from phonolid.audio.layout import Layout
 from phonolid.kaldi.archives import batches, matrix_entry, parse_vectors
@@ -55,8 +54,7 @@ class Ivectors(Record):
                 found = self._extract(folder, batch) if any(map(len, batch)) else {}
                 for number, frames in enumerate(batch):
                     rows.append(len(frames) * np.append(1, found[number] if len(frames) else [0] * self.dimensions))
-        sums = np.array(rows, np.float32).reshape(-1, 1 + self.dimensions)
-        return Statistics.of(csr_matrix(sums), [(1, self.dimensions)], sums[:, 0].astype(np.float64) / layout.rate)
+        return Statistics.of_sums(rows, (1, self.dimensions), layout.rate)
 
     def _extract(self, folder: Path, batch: list[Floats]) -> dict[int, Floats]:
         _write_deltas(folder, batch)

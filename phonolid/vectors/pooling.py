@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from typing import Literal
 
 import numpy as np
-from scipy.sparse import csr_matrix
 
 from phonolid.audio.layout import Layout
 from phonolid.records import Floats, Record
@@ -18,8 +17,7 @@ class Pooling(Record):
 
     def apply(self, features: Iterable[Floats], layout: Layout) -> Statistics:
         rows = [np.append(len(frames), frames.sum(axis=0)) for frames in features]
-        sums = np.array(rows, np.float32).reshape(-1, 1 + layout.width)
-        return Statistics.of(csr_matrix(sums), [(1, layout.width)], sums[:, 0].astype(np.float64) / layout.rate)
+        return Statistics.of_sums(rows, (1, layout.width), layout.rate)
 
 
 def mean_frames(statistics: Statistics) -> Floats:

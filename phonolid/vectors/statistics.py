@@ -31,6 +31,18 @@ class Statistics(Record):
         )
 
     @classmethod
+    def of_sums(cls, rows: Sequence[Floats], widths: tuple[int, int], frame_rate: int) -> Self:
+        """From dense rows, each of occupancies that add up to its frames, and then of sums."""
+        sums = np.array(rows, np.float32).reshape(-1, sum(widths))
+        return cls(
+            widths=(widths,),
+            seconds=sums[:, : widths[0]].sum(axis=1, dtype=np.float64).round() / frame_rate,
+            values=sums.ravel(),
+            columns=np.tile(np.arange(sums.shape[1], dtype=np.int32), len(sums)),
+            row_starts=sums.shape[1] * np.arange(len(sums) + 1),
+        )
+
+    @classmethod
     def stacked(cls, shards: Iterable[Self]) -> Self:
         """The segments of all, in order. Buffers grow in place, so the whole is never in memory twice."""
         values, columns, seconds, lengths = bytearray(), bytearray(), [], [np.zeros(1, np.int64)]
@@ -77,6 +89,10 @@ class Statistics(Record):
         """One tokenizer's counts, up to an order."""
         first, widths = sum(map(sum, self.widths[:number])), self.widths[number][:orders]
         return self.of(self.counts[:, first : first + sum(widths)], [widths], self.seconds)
+
+
+def column_orders(widths: Iterable[Sequence[int]]) -> Ints:
+    return np.concatenate([np.repeat(np.arange(1, len(own) + 1, dtype=np.int8), own) for own in widths])
 
 
 def read_shards(extractors: Sequence[Sequence[Path]], rows: Mask | None = None) -> Iterator[Statistics]:

@@ -1,11 +1,10 @@
 """The extractor behind supervectors: how a segment's frames lie around each Gaussian of a background model."""
 
 from collections.abc import Iterable
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 from pydantic import Field, PositiveFloat, PositiveInt
-from scipy.sparse import csr_matrix
 
 from phonolid.audio.layout import Layout
 from phonolid.audio.mfcc import CEPSTRA
@@ -41,6 +40,8 @@ class UbmSettings(Record):
     gaussians: int = Field(default=256, ge=1, le=2048, description="Fewer if the speech is too little for so many.")
     acoustic_scale: PositiveFloat = Field(default=0.3, description="Below 1, it softens the posteriors.")
 
+    minutes: ClassVar[float] = 90
+
     def fit(self, features: Iterable[Floats]) -> "Ubm":
         parts = [self.inputs(frames) for frames in features if len(frames)]
         if sum(map(len, parts)) < LEAST_FRAMES_PER_GAUSSIAN:
@@ -60,9 +61,7 @@ class Ubm(Mixture):
     def apply(self, features: Iterable[Floats], layout: Layout) -> Statistics:
         widths = (len(self.means), self.means.size)
         rows = [self._row(self.settings.inputs(f)) if len(f) else np.zeros(sum(widths)) for f in features]
-        sums = np.array(rows, np.float32).reshape(-1, sum(widths))
-        frames = sums[:, : widths[0]].sum(axis=1, dtype=np.float64).round()
-        return Statistics.of(csr_matrix(sums), [widths], frames / layout.rate)
+        return Statistics.of_sums(rows, widths, layout.rate)
 
     def _row(self, frames: Floats) -> Floats:
         return self.sums(frames, self.posteriors(frames, self.settings.acoustic_scale))
