@@ -1,4 +1,4 @@
-"""Writes the tables of docs/results.md from the experiments of speech.yaml, which must have been run."""
+"""Writes the tables of docs/results.md and the README's picture, from the finished experiments of speech.yaml."""
 
 import argparse
 import re
@@ -121,6 +121,9 @@ def main() -> None:
 
     page = re.sub(r"(?s)<!-- table: (\S+) -->.*?<!-- end -->", filled, read_text(options.page))
     options.page.write_text(page, encoding="utf-8")
+    report = read_text(options.exp / "cv12/report.html")
+    picture = report[report.index("<svg") : report.index("</svg>")]
+    options.page.with_name("det.svg").write_text(f"{picture}</svg>\n", encoding="utf-8")
 
 
 if __name__ == "__main__":

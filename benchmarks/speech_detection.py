@@ -13,6 +13,7 @@ import numpy as np
 from tabulate import tabulate
 from threadpoolctl import threadpool_limits
 
+from benchmarks.speech import SPEECH
 from phonolid.audio.effects import add_noise, telephone
 from phonolid.audio.encoder import open_session
 from phonolid.audio.recording import Recording
@@ -72,7 +73,7 @@ def material(manifest: Path, music: Path | None) -> dict[str, list[Sound]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--manifest", type=Path, default=Path("../shared/speech/cv12.tsv"))
+    parser.add_argument("--manifest", type=Path, default=SPEECH / "cv12.tsv")
     parser.add_argument("--music", type=Path, help="a folder of recorded music without singing")
     options = parser.parse_args()
     detectors: dict[str, Callable[[Sound], bool]] = {

@@ -14,6 +14,7 @@ import soundfile
 from tabulate import tabulate
 from threadpoolctl import threadpool_limits
 
+from benchmarks.speech import SPEECH
 from phonolid import Model
 from phonolid.answers.answer import Answer
 from phonolid.audio.effects import seeded
@@ -59,7 +60,7 @@ def conditions(model: Model) -> dict[str, Callable[[Sound], Answer]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", type=Path, help="from `phonolid train`")
-    parser.add_argument("--manifest", type=Path, default=Path("../shared/speech/cv12.tsv"))
+    parser.add_argument("--manifest", type=Path, default=SPEECH / "cv12.tsv")
     parser.add_argument("--cores", type=int, default=2)
     options = parser.parse_args()
     segments = make_segments([row for row in read_data(options.manifest) if row.split != "train"], None)

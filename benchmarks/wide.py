@@ -11,6 +11,7 @@ from typing import Any
 from huggingface_hub import hf_hub_download
 from tabulate import tabulate
 
+from benchmarks.speech import SPEECH
 from phonolid.audio.encoder import EncoderSettings
 
 
@@ -28,7 +29,7 @@ def accuracy(confusions: dict[str, dict[str, int]], names: list[str]) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--speech", type=Path, default=Path("../shared/speech"))
+    parser.add_argument("--speech", type=Path, default=SPEECH)
     parser.add_argument("--models", type=Path, default=Path("exp/wide-presets"))
     options = parser.parse_args()
     settings = json.loads(Path(hf_hub_download(EncoderSettings().model, "generation_config.json")).read_bytes())

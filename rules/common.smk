@@ -37,10 +37,8 @@ LAUNCHER = Launcher()
 
 
 def launch(step: str, params: Any, output: Any, log: Any, threads: int, resources: Any) -> None:
-    try:
-        LAUNCHER.run(step, params.job, output[0], log[0], threads, resources.tmpdir)
-    except PhonolidError as error:
-        raise WorkflowError(str(error)) from None
+    if not LAUNCHER.run(step, params.job, output[0], log[0], threads, resources.tmpdir):
+        raise WorkflowError(f"See {log[0]}")
 
 
 def output_of(step: str, wildcards: Any) -> str:

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy.special import logsumexp, softmax
+from scipy.stats import norm
 
 from phonolid.audio.mfcc import Mfcc
 from phonolid.counting import Best, Exact, Lattices
@@ -191,6 +192,37 @@ def test_state_scores_are_the_log_of_the_mixture(components):
     terms = np.column_stack([frames, frames**2, np.ones(len(frames))])
     expected = logsumexp(np.einsum("td,skd->tsk", terms, recogniser.gaussians[3:].astype(float)), axis=2)
     np.testing.assert_allclose(recogniser.scorer(range(1, 20))(frames), expected, atol=0.015)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_state_scores_hold_for_any_shape_units_and_outliers(seed):
+    random = np.random.default_rng(seed)
+    phones, components, width = random.integers(1, [25, 7, 50])
+    units = 10 ** random.uniform(-2, 2, width)
+    shape = (3 * phones, components, width)
+    means, spreads = units * random.standard_normal(shape), units * random.uniform(0.3, 2, shape)
+    frames = (units * random.standard_normal((random.integers(3, 90), width))).astype(np.float32)
+    frames[0], frames[1] = 0, 30 * frames[1]
+    constants = norm.logpdf(0, means, spreads).sum(axis=2, keepdims=True)
+    gaussians = np.concatenate([means / spreads**2, -0.5 / spreads**2, constants], axis=2).astype(np.float32)
+    recogniser = Recogniser(phones=("x",) * phones, stay=np.full((phones, 3), 0.5), gaussians=gaussians)
+    expected = logsumexp(norm.logpdf(frames[:, None, None], means, spreads).sum(axis=3), axis=2)
+    np.testing.assert_allclose(recogniser.scorer(range(phones))(frames), expected, rtol=3e-4, atol=0.02)
+
+
+def test_a_linear_recogniser_loses_nothing_to_the_squares_of_large_frames():
+    frames = np.random.default_rng(0).uniform(-60, 0, (50, 135)).astype(np.float32)
+    recogniser = Recogniser.linear(["x"] * 45, np.full((45, 3), 0.5), np.eye(135), np.zeros(135), 1)
+    np.testing.assert_allclose(recogniser.scorer(range(45))(frames), frames, atol=0.01)
+
+
+@pytest.mark.parametrize("phones", [2, 15, 16, 17, 20, 31, 33])
+def test_packed_trigrams_equal_those_of_separate_histories(phones):
+    scores, loop = make_case("null", phones, phones, 110)
+    loop = replace(loop, stay=np.random.default_rng(phones).choice([0.01, 0.5, 0.99], (phones, 3)))
+    flat = Grammar(name="flat", phones=tuple(range(phones)), log_weights=np.zeros((1 + phones + phones**2, phones)))
+    expected = count(Exact(), scores, replace(loop, grammars=[flat]))
+    np.testing.assert_allclose(count(Exact(), scores, loop), expected, rtol=1e-3, atol=1e-7)
 
 
 @pytest.mark.parametrize("counts", ["exact", "best", "lattice"])

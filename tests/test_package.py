@@ -1,5 +1,8 @@
 import ast
+import graphlib
 import json
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -27,6 +30,30 @@ def test_each_layer_imports_only_those_before_it():
             if isinstance(node, ast.ImportFrom) and node.module.startswith("phonolid"):
                 for alias in node.names:
                     assert LAYERS.index(f"{node.module}.{alias.name}".split(".")[1]) <= own, source
+
+
+def test_no_modules_import_one_another():
+    def module(source):
+        return ".".join(source.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+
+    sources = {module(source): source for source in (ROOT / "phonolid").rglob("*.py")}
+    imports = {
+        name: {
+            f"{node.module}.{alias.name}" if f"{node.module}.{alias.name}" in sources else node.module
+            for node in ast.walk(ast.parse(source.read_text()))
+            if isinstance(node, ast.ImportFrom)
+            for alias in node.names
+        }
+        for name, source in sources.items()
+    }
+    order = list(graphlib.TopologicalSorter(imports).static_order())
+    assert order.index("phonolid.simd") < order.index("phonolid.model")
+    assert not {name.partition(".")[0] for name in order} & {"local", "tools", "benchmarks"}
+
+
+def test_help_imports_no_heavy_library():
+    done = subprocess.run([sys.executable, "-X", "importtime", "-m", "phonolid", "--help"], capture_output=True)
+    assert b"identify" in done.stdout and b"phonolid.cli" in done.stderr and b"numpy" not in done.stderr
 
 
 def test_a_failed_write_leaves_the_old_output(tmp_path):

@@ -7,8 +7,10 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
 import numpy as np
+import psutil
 import pytest
 from helpers import ROOT, Project, read_tsv, scores_of
 
@@ -80,6 +82,20 @@ def test_a_run_that_cannot_write_resumes_to_the_same_results(toy, small, tmp_pat
     assert full.returncode and "File too large" in full.stderr and "Traceback" not in full.stderr
     assert not list(tmp_path.glob("data/features/small-train*"))
     assert_resumes_to_the_same(project, small)
+
+
+def test_a_job_that_is_killed_says_so(toy, tmp_path):
+    project = small_project(toy, tmp_path)
+    with start(project) as run:
+        while run.poll() is None:
+            with suppress(psutil.Error):
+                servers = (own for own in psutil.Process(run.pid).children() if "phonolid.stages" in own.cmdline())
+                for job in (job for server in servers for job in server.children()):
+                    job.kill()
+            time.sleep(0.02)
+        errors = run.stderr.read()
+    assert run.returncode and "was killed" in errors[-600:]
+    assert "Traceback" not in errors
 
 
 def test_a_second_run_in_the_same_folder_is_refused(toy, tmp_path):

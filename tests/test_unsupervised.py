@@ -1,8 +1,11 @@
 import numpy as np
 import pytest
-from helpers import segment
+from helpers import examples, segment, statistics
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import Ridge
 from sklearn.metrics import normalized_mutual_info_score
 from sklearn.mixture import GaussianMixture
+from sklearn.preprocessing import normalize
 
 from phonolid.audio.layout import Layout
 from phonolid.backends.held_out import HeldOut
@@ -13,6 +16,8 @@ from phonolid.recognisers.material import Material
 from phonolid.recognisers.projection import Projection
 from phonolid.systems.embedding import EmbeddingSettings
 from phonolid.systems.examples import Examples
+from phonolid.systems.supervector import SupervectorSettings
+from phonolid.vectors.mixture import fit_mixture
 from phonolid.vectors.pooling import Pooling
 from phonolid.vectors.supervector import ShiftedDeltas, UbmSettings
 
@@ -62,6 +67,29 @@ def test_shifted_deltas_by_hand():
     squares = (np.arange(12.0) ** 2)[:, None]
     shifted = ShiftedDeltas(cepstra=1, reach=1, shift=3, blocks=2).apply(squares)
     np.testing.assert_allclose(shifted[2] / shifted[1], [4 / 1, (9 - 1) / (4 - 0), (36 - 16) / (25 - 9)])
+
+
+def test_a_mixture_is_fitted_as_scikit_learn_fits_it():
+    random = np.random.default_rng(0)
+    frames = (random.standard_normal((3000, 5)) + 3 * random.integers(3, size=(3000, 1))).astype(np.float32)
+    first = np.random.default_rng(0).permutation(frames)[:4]
+    start = {"means_init": first, "weights_init": [0.25] * 4, "precisions_init": [1 / (frames.var(axis=0) + 0.01)] * 4}
+    with pytest.warns(ConvergenceWarning):
+        theirs = GaussianMixture(4, covariance_type="diag", reg_covar=0.01, max_iter=8, tol=0, **start).fit(frames)
+    ours = fit_mixture(frames, 4, 0.01)
+    for own, expected in zip(dict(ours).values(), (theirs.weights_, theirs.means_, theirs.covariances_), strict=True):
+        np.testing.assert_allclose(own, expected, atol=2e-3)
+
+
+@pytest.mark.parametrize("segments", [12, 400])
+def test_the_supervector_classifier_is_scikit_learns_ridge_regression(segments):
+    random, labels = np.random.default_rng(segments), np.arange(segments) % 3
+    deviations = random.standard_normal((segments, 40)) + labels[:, None]
+    counts = statistics(np.hstack([np.ones((segments, 4)), deviations]), [(4, 40)])
+    vectors = normalize(deviations - deviations.mean(axis=0))
+    expected = Ridge(0.5).fit(vectors, np.eye(3)[labels]).predict(vectors)
+    found = SupervectorSettings(ridge=0.5).fit(examples(counts, labels)).apply(counts)
+    np.testing.assert_allclose(found[:, 0], expected, atol=2e-3)
 
 
 def test_supervector_sums_agree_with_scikit_learns_posteriors():

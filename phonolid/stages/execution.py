@@ -19,6 +19,7 @@ log = logging.getLogger("phonolid")
 
 
 def execute(step: str, job_file: str, output: str, log_file: str, threads: int, scratch: str) -> int:
+    """Gives its exit status. It changes the process, so each job needs its own."""
     tempfile.tempdir = os.environ["TMPDIR"] = scratch
     if threads > 1:
         threadpool_limits(threads)
@@ -42,6 +43,8 @@ def execute(step: str, job_file: str, output: str, log_file: str, threads: int, 
     except (PhonolidError, OSError) as error:
         log.error("error: %s\nThe log is %s", error, Path(log_file).absolute())
         return 1
+    except KeyboardInterrupt:
+        return 130
     except Exception:
         log.exception("error: a fault in phonolid itself. The log is %s", log_file)
         return 1

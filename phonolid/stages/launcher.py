@@ -6,8 +6,7 @@ import socket
 import subprocess
 import sys
 import threading
-
-from phonolid.errors import PhonolidError
+from pathlib import Path
 
 
 class Launcher:
@@ -18,17 +17,20 @@ class Launcher:
         self._server: subprocess.Popen[bytes] | None = None
         self._requests, self._far_end = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
 
-    def run(self, *arguments: str | int) -> None:
-        """The arguments are those of `execute`."""
+    def run(self, step: str, job_file: str, output: str, log_file: str, threads: int, scratch: str) -> bool:
+        """Whether the job succeeded. If not, its log ends with the cause."""
+        request = json.dumps([step, job_file, output, log_file, threads, scratch]).encode()
         with self._starting:
             self._server = self._server or self._start()
         reader, writer = os.pipe()
         with os.fdopen(reader, "rb") as pipe:
             with os.fdopen(writer, "wb"):
-                socket.send_fds(self._requests, [json.dumps(arguments).encode()], [writer])
+                socket.send_fds(self._requests, [request], [writer])
             status = pipe.read()
-        if status != b"0":
-            raise PhonolidError("The job failed." if status else "The job was killed, perhaps for lack of memory.")
+        if not status:
+            with Path(log_file).open("a", encoding="utf-8") as log:
+                print(f"\nerror: The job for {output} was killed, perhaps for lack of memory.", file=log)
+        return status == b"0"
 
     def _start(self) -> subprocess.Popen[bytes]:
         with self._far_end:
