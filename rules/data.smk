@@ -18,7 +18,7 @@ rule segments:
     output: directory(OUTPUTS["segments"])
     params: **params("segments")
     log: "exp/log/segments/{name}.log"
-    threads: min(8, max(1, workflow.cores // 4))
+    threads: min(8, workflow.cores)
     resources: mem_mb=4000
     priority: 3
     message: "{rule}: {output}"

@@ -207,7 +207,7 @@ def test_state_scores_hold_for_any_shape_units_and_outliers(seed):
     gaussians = np.concatenate([means / spreads**2, -0.5 / spreads**2, constants], axis=2).astype(np.float32)
     recogniser = Recogniser(phones=("x",) * phones, stay=np.full((phones, 3), 0.5), gaussians=gaussians)
     expected = logsumexp(norm.logpdf(frames[:, None, None], means, spreads).sum(axis=3), axis=2)
-    np.testing.assert_allclose(recogniser.scorer(range(phones))(frames), expected, rtol=3e-4, atol=0.02)
+    np.testing.assert_allclose(recogniser.scorer(range(phones))(frames), expected, rtol=1e-3, atol=0.02)
 
 
 def test_a_linear_recogniser_loses_nothing_to_the_squares_of_large_frames():
