@@ -25,7 +25,7 @@ for experiment in PLAN.config.experiments:
         localrule: True
 
     # EXPERIMENT.STEP stops after that step.
-    for step in (step for step in STEPS if step != PAPERS):
+    for step in (step for step in OUTPUTS if step != PAPERS):
 
         rule:
             name: f"{experiment}.{step}"

@@ -1,6 +1,6 @@
 """The schema of `config.yaml`."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from string import Template
 from typing import Annotated, Any, Self
@@ -10,11 +10,13 @@ from pydantic import Field, NonNegativeInt, PrivateAttr, StringConstraints, Vali
 from phonolid.audio.bottleneck import BottleneckSettings
 from phonolid.audio.mfcc import Mfcc
 from phonolid.audio.sources import AnyFrameSettings
+from phonolid.closure import closure
 from phonolid.config_files import Layers, Location, suggestion
 from phonolid.config_systems import Fusion, OnFrames, OnRecognisers, SystemSettings
 from phonolid.corpus.cutting import Cuts, Cutting
 from phonolid.errors import PhonolidError, raise_faults
 from phonolid.evaluation.decisions import Level
+from phonolid.outputs import OUTPUTS
 from phonolid.recognisers.gmm_training import GmmTraining
 from phonolid.recognisers.kinds import Derived, Listening, RecogniserSettings
 from phonolid.recognisers.neural import NeuralTraining
@@ -26,30 +28,7 @@ from phonolid.sweeps import Sweep, expand_sweeps
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,59}$")]
 Faults = Iterator[tuple[Location, str]]
 
-STEPS = (
-    "corpus",
-    "source",
-    "segments",
-    "features",
-    "kaldi_data",
-    "recogniser",
-    "folds",
-    "genders",
-    "overlap",
-    "bank",
-    "ubm",
-    "counts",
-    "classifier",
-    "backend",
-    "scores",
-    "results",
-    "languages",
-    "comparisons",
-    "report",
-    "trials",
-    "papers",
-)
-_RESERVED = {*STEPS, "shared", "log", "help"}
+_RESERVED = {*OUTPUTS, "shared", "log", "help"}
 
 
 class Corpus(Record):
@@ -227,17 +206,6 @@ class Config(Record):
                 yield ("experiments", name, "tests"), test.split("+"), "corpora"
             yield ("experiments", name, "systems"), experiment.systems, "systems"
             yield ("experiments", name, "recognisers"), experiment.recognisers, "recognisers"
-
-
-def closure(names: Iterable[str], needs: Callable[[str], Iterable[str]]) -> list[str]:
-    """These, and all that they need in turn."""
-    found = dict.fromkeys(names)
-    waiting = list(found)
-    for name in waiting:
-        new = [other for other in dict.fromkeys(needs(name)) if other not in found]
-        found |= dict.fromkeys(new)
-        waiting += new
-    return waiting
 
 
 def _networks(frames: AnyFrameSettings) -> list[str]:

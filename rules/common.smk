@@ -9,11 +9,11 @@ from typing import Any
 
 from snakemake.exceptions import WorkflowError
 
-from phonolid.config import STEPS, load_config
+from phonolid.config import load_config
 from phonolid.errors import PhonolidError
+from phonolid.outputs import OUTPUTS
 from phonolid.stages.code_digest import step_digest
 from phonolid.stages.launcher import Launcher
-from phonolid.stages.outputs import OUTPUTS
 from phonolid.stages.plan import PAPERS, Plan
 from phonolid.stages.workflow import failures, lock_folder
 

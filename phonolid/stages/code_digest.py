@@ -4,6 +4,7 @@ import ast
 from functools import cache
 from pathlib import Path
 
+from phonolid.closure import closure
 from phonolid.storage import digest, read_text
 
 _PACKAGE = Path(__file__).parents[1]
@@ -19,11 +20,7 @@ def code_digest(source: Path) -> str:
 
     Comments do not count.
     """
-    reached, waiting = {source}, [source]
-    while waiting:
-        found = _parse(waiting.pop())[1] - reached
-        reached |= found
-        waiting += found
+    reached = closure([source], lambda path: _parse(path)[1])
     return digest("".join(sorted(_parse(path)[0] for path in reached)))
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import yaml
 
 from phonolid.backends.kinds import BackendTree
-from phonolid.config import closure
+from phonolid.closure import closure
 from phonolid.config_systems import AcousticSystem, DurationSystem, FrameSystem, Fusion, OnRecognisers, VsmSystem
 from phonolid.stages.backend import BranchParts, FitBackend
 from phonolid.stages.classifier import TrainClassifier

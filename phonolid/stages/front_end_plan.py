@@ -9,6 +9,7 @@ from phonolid.audio.external import ExternalSettings
 from phonolid.audio.sources import AnyFrameSettings
 from phonolid.config import Config, Experiment
 from phonolid.errors import PhonolidError
+from phonolid.outputs import OUTPUTS
 from phonolid.recognisers.kinds import Derived, Listening
 from phonolid.recognisers.neural import NeuralTraining
 from phonolid.stages.bank import Earlier, FitBank
@@ -18,7 +19,6 @@ from phonolid.stages.features import MakeFeatures
 from phonolid.stages.folds import MakeFolds
 from phonolid.stages.job import Job
 from phonolid.stages.kaldi_data import MakeKaldiData
-from phonolid.stages.outputs import OUTPUTS
 from phonolid.stages.recogniser import MemberFiles, RecogniserFile, TrainRecogniser
 from phonolid.stages.segments import MakeSegments, Use
 from phonolid.stages.source import PrepareSource

@@ -5,9 +5,9 @@ from contextlib import suppress
 
 from phonolid.config import Config
 from phonolid.errors import PhonolidError
+from phonolid.outputs import OUTPUTS
 from phonolid.stages.experiment_plan import ExperimentPlan, behind
 from phonolid.stages.job import Job
-from phonolid.stages.outputs import OUTPUTS
 from phonolid.stages.papers import Published, Tabulate
 
 PAPERS = "papers"
