@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.timing import side_by_side, timed, use_one_core
+from phonolid.audio.layout import Layout
 from phonolid.config import load_config
 from phonolid.grammars.export import compile_grammar
 from phonolid.kaldi.archives import matrix_entry, read_matrices
@@ -29,10 +30,10 @@ from phonolid.storage import write_lines
 from phonolid.systems.extractors import read_bank
 from phonolid.tokenizers.bank import Bank
 
-_CONFIGFILE = Path(__file__).with_name("speech.yaml")
+CONFIGFILE = Path(__file__).with_name("speech.yaml")
 
 
-def build(configfile: Path, experiment: str, system: str) -> tuple[Path, ...]:
+def bank_and_speech(configfile: Path, experiment: str, system: str, clips: int) -> tuple[Bank, list[Floats], Layout]:
     """Have the recipe make the system's first bank, and the features of the first test."""
     config = load_config([RECIPE / "config.yaml", configfile])
     plan = ExperimentPlan(config, experiment, {})
@@ -41,7 +42,8 @@ def build(configfile: Path, experiment: str, system: str) -> tuple[Path, ...]:
     outputs = extractor.folder, plan.features(plan.experiment.test_corpora[:1], "test", extractor.frames)[0]
     if subprocess.call(snakemake(outputs, "--configfile", configfile, "--quiet", "rules", "host"), stdout=sys.stderr):
         sys.exit(1)
-    return outputs
+    speech = [frames for frames in islice(read_features(outputs[1]), clips) if len(frames)]
+    return read_bank(outputs[0]), speech, read_layout(outputs[1])
 
 
 def write_kaldi_model(folder: Path, recogniser: Recogniser) -> None:
@@ -85,7 +87,7 @@ def show_scoring_against_peak(bank: Bank, speech: Sequence[Floats]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--configfile", type=Path, default=_CONFIGFILE)
+    parser.add_argument("--configfile", type=Path, default=CONFIGFILE)
     parser.add_argument("--experiment", default="decoding")
     parser.add_argument("--system", default="topt", help="default: five trigram TOPTs of 20 phones")
     parser.add_argument("--talm", dest="system", action="store_const", const="talm", help="twelve TALMs, bigram counts")
@@ -98,12 +100,11 @@ def main() -> None:
     )
     parser.add_argument("--beam", type=float, default=10)
     parser.add_argument("--lattice-beam", type=float, default=2)
+    parser.add_argument("--raw", action="store_true", help="Kaldi does not determinise its lattices")
     parser.add_argument("--clips", type=int, default=120)
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
-    bank_folder, features = build(options.configfile, options.experiment, options.system)
-    bank, layout = read_bank(bank_folder), read_layout(features)
-    speech = [frames for frames in islice(read_features(features), options.clips) if len(frames)]
+    bank, speech, layout = bank_and_speech(options.configfile, options.experiment, options.system, options.clips)
     use_one_core()
     # This also loads the compiled kernels, which a job does once for hours of speech.
     seconds = bank.apply(speech, layout).seconds.sum()
@@ -122,6 +123,7 @@ def main() -> None:
             compile_grammar(folder / "G.fst", grammar, bank.acoustic_scale)
             compile_graph(folder, len(bank.recogniser.phones), "G.fst", f"HCLG.{number}.fst", "final.mdl")
         settings = f"--beam={options.beam:g} --lattice-beam={options.lattice_beam:g}"
+        settings += " --determinize-lattice=false" * options.raw
 
         def decode() -> None:
             for number in range(len(bank.grammars)):

@@ -42,6 +42,7 @@ systems:
 
   universal: {recognisers: merge-seven, grammars: {kind: topt, size: 50}, count_order: 3}
   wide-lattice: {grammars: topt, count_order: 3, counts: {kind: lattice, beam: 13, lattice_beam: 4}}
+  raw-lattice: {grammars: topt, count_order: 3, counts: {kind: lattice, beam: 13, lattice_beam: [4, 7], determinize: false}}
 
   # Chapters 3 to 6 count the best path. So do these, with our weighting and back end.
   pr: {counts: best, recognisers: &each [[en_books], [upr-merge], [upr-train], [upr-asm]]}
@@ -94,8 +95,8 @@ experiments:
     train: cv12
     tests: cv12
     recognisers: en_books
-    systems: [topt, topt-lattice, wide-lattice]
-    baselines: {topt: [topt-lattice, wide-lattice]}
+    systems: [topt, topt-lattice, wide-lattice, raw-lattice]
+    baselines: {topt: [topt-lattice, wide-lattice, raw-lattice]}
 
   cv12-papers:
     train: cv12

@@ -11,7 +11,7 @@ from phonolid.counting.search import Search
 from phonolid.errors import PhonolidError
 from phonolid.grammars.export import compile_grammar
 from phonolid.kaldi.archives import batches, matrix_entry
-from phonolid.kaldi.lattices import Lattice, read_lattices
+from phonolid.kaldi.lattices import read_lattices
 from phonolid.kaldi.monophones import STATES, compile_graph, write_flat_model
 from phonolid.kaldi.programs import run, scratch_folder
 from phonolid.records import Floats, Record
@@ -28,6 +28,8 @@ class Lattices(Record):
     determinize: bool = Field(default=True, description="Keep only the best alignment of each phone string.")
 
     def count(self, windows: Iterable[Floats], search: Search) -> Iterator[Floats]:
+        scales = f"--acoustic-scale={search.acoustic_scale} --lm-scale=1"
+        to_acceptors = f"lattice-to-fst {scales} --rm-eps=false ark:- ark:-"
         with scratch_folder() as folder:
             write_flat_model(folder, search.stay)
             for number, grammar in enumerate(search.grammars):
@@ -38,20 +40,20 @@ class Lattices(Record):
                 archive = b"".join(matrix_entry(str(i), batch[i]) for i in decodable)
                 counts: dict[int, list[Sequence[Floats]]] = {i: [] for i in decodable}
                 for number, grammar in enumerate(search.grammars if decodable else []):
-                    lattices = dict(self._decode(folder, f"HCLG.{number}.fst", archive, search))
+                    made = self.make(folder, f"HCLG.{number}.fst", archive, search)
+                    lattices = dict(read_lattices(run(to_acceptors, folder, made)))
                     if len(lattices) < len(decodable):
                         raise PhonolidError("Kaldi gave no lattice for a segment. Widen `beam`.")
                     for i in decodable:
                         counts[i].append(expected_counts(lattices[str(i)], grammar, search.order))
                 yield from (search.join(counts[i]) if i in counts else search.no_counts() for i in range(len(batch)))
 
-    def _decode(self, folder: Path, graph: str, scores: bytes, search: Search) -> Iterator[tuple[str, Lattice]]:
-        scale = f"--acoustic-scale={search.acoustic_scale}"
-        lattices = run(
-            f"latgen-faster-mapped {scale} --beam={self.beam} --lattice-beam={self.lattice_beam} "
-            f"--determinize-lattice={str(self.determinize).lower()} --allow-partial=true --verbose=-1 "
-            f"0.mdl {graph} ark:- ark:-",
+    def make(self, folder: Path, graph: str, scores: bytes, search: Search) -> bytes:
+        """An archive of lattices from one of state scores."""
+        beams = f"--beam={self.beam} --lattice-beam={self.lattice_beam}"
+        return run(
+            f"latgen-faster-mapped --acoustic-scale={search.acoustic_scale} {beams} --allow-partial=true --verbose=-1 "
+            f"--determinize-lattice={str(self.determinize).lower()} 0.mdl {graph} ark:- ark:-",
             folder,
             scores,
         )
-        return read_lattices(run(f"lattice-to-fst {scale} --lm-scale=1 --rm-eps=false ark:- ark:-", folder, lattices))
