@@ -35,9 +35,11 @@ def main() -> None:
         write_lines(folder / "wav.scp", (f"{name} {name}" for name in names))
         segments = make_segments([Row(origin=n, id=n, path=str(folder / n), language="any") for n in names], None)
 
+        source = Mfcc()
+
         def ours() -> None:
             with (folder / "ours.ark").open("wb") as archive:
-                archive.writelines(matrix_entry("x", Mfcc().frames(sound)) for sound in sounds(segments))
+                archive.writelines(matrix_entry("x", source.frames(sound)) for sound in sounds(segments))
 
         print(f"{len(names)} files of {options.seconds:g} s at 8 kHz; one core")
         contenders = {"phonolid": ours, "Kaldi": lambda: [run(command, folder) for command in _KALDI]}

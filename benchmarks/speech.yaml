@@ -90,8 +90,11 @@ experiments:
               neural, bottleneck, sdc, fusion]
     baselines: {ivector: fusion, ppr: [topt, talm, neural]}
 
-  # The banks of benchmarks/decoding.py, and how wide Kaldi's beams must be to match the first.
-  decoding:
+  # The banks of benchmarks/decoding.py.
+  decoding: {train: cv12, tests: cv12, recognisers: en_books, systems: [topt, talm, universal]}
+
+  # How wide Kaldi's beams must be to match the first of those.
+  beams:
     train: cv12
     tests: cv12
     recognisers: en_books

@@ -197,7 +197,7 @@ def test_state_scores_are_the_log_of_the_mixture(components):
 @pytest.mark.parametrize("seed", range(8))
 def test_state_scores_hold_for_any_shape_units_and_outliers(seed):
     random = np.random.default_rng(seed)
-    phones, components, width = random.integers(1, [25, 7, 50])
+    phones, components, width = random.integers(1, [90, 20, 50])
     units = 10 ** random.uniform(-2, 2, width)
     shape = (3 * phones, components, width)
     means, spreads = units * random.standard_normal(shape), units * random.uniform(0.3, 2, shape)
@@ -216,7 +216,7 @@ def test_a_linear_recogniser_loses_nothing_to_the_squares_of_large_frames():
     np.testing.assert_allclose(recogniser.scorer(range(45))(frames), frames, atol=0.01)
 
 
-@pytest.mark.parametrize("phones", [2, 15, 16, 17, 20, 31, 33])
+@pytest.mark.parametrize("phones", [2, 15, 16, 17, 20, 26, 33])
 def test_packed_trigrams_equal_those_of_separate_histories(phones):
     scores, loop = make_case("null", phones, phones, 110)
     loop = replace(loop, stay=np.random.default_rng(phones).choice([0.01, 0.5, 0.99], (phones, 3)))

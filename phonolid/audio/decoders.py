@@ -45,14 +45,18 @@ class Samples:
 
 class _Libsndfile:
     def __init__(self, file: soundfile.SoundFile) -> None:
-        self._file, self.close = file, file.close
+        self._file, self.close, self._position = file, file.close, 0
         self.rate, self.length, self.channels = int(file.samplerate), int(file.frames), int(file.channels)
 
     def read(self, first: int, last: int) -> Floats:
         try:
-            if first != self._file.tell():
+            if first != self._position:
                 self._file.seek(first)
-            return self._file.read(last - first, "float32", always_2d=True)
+            # A read that fails leaves the position unknown.
+            self._position = -1
+            samples = self._file.read(last - first, "float32", always_2d=True)
+            self._position = first + len(samples)
+            return samples
         except soundfile.LibsndfileError as error:
             raise ValueError(error.error_string) from None
 
@@ -116,7 +120,7 @@ class _Container:
 
 
 def open_file(path: Path) -> Samples | _Libsndfile | _Container:
-    with path.open("rb") as file:
+    with path.open("rb", buffering=0) as file:
         header = file.read(1024)
     if not header:
         return Samples(np.zeros(0), 16000)

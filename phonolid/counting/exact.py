@@ -1,16 +1,17 @@
 """Expected n-gram counts by forward-backward over the phone loop, with no lattice and no pruning."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from itertools import accumulate
 from typing import Any, Literal
 
 import numpy as np
 from pydantic import Field, PositiveFloat
 
-from phonolid.counting import recursions
+from phonolid.counting import products, recursions
 from phonolid.counting.four_grams import carried, meetings
-from phonolid.counting.hmms import FLOORS, Hmms
+from phonolid.counting.hmms import FLOORS, Hmms, fill
 from phonolid.counting.pair_histories import PairHistories
 from phonolid.counting.search import Search
 from phonolid.grammars.grammar import Grammar
@@ -30,18 +31,22 @@ class Exact(Record):
         def loops(dtype: Any) -> list[PairHistories | _Loop]:
             return [(PairHistories if g.order > 2 else _Loop)(search, g, dtype) for g in search.grammars]
 
+        ends = accumulate(width for grammar in search.grammars for width in search.widths(grammar))
+        places = [[slice((end := next(ends)) - width, end) for width in search.widths(g)] for g in search.grammars]
         for scores in windows:
             if len(scores) < STATES:
                 yield search.no_counts()
                 continue
+            counts = np.empty(places[-1][-1].stop, np.float32)
+            tables = [[counts[place] for place in own] for own in places]
             dtype: Any
             for dtype, floor in FLOORS.items():
                 likelihoods = recursions.exponents(scores, dtype(search.acoustic_scale), dtype(math.log(floor)))
                 np.exp(likelihoods, out=likelihoods)
-                counts, errors = zip(*(loop.count(likelihoods) for loop in loops(dtype)), strict=True)
+                errors = [loop.count(likelihoods, own) for loop, own in zip(loops(dtype), tables, strict=True)]
                 if all(error < _TOLERANCE for error in errors):
                     break
-            yield search.join(counts)
+            yield counts
 
 
 class _Loop(Hmms):
@@ -53,18 +58,19 @@ class _Loop(Hmms):
         self.follow = self.pad(np.broadcast_to(follow[:, : self.size], (self.size, self.size)))
         self.precede = self.pad(follow[:, : self.size].T) if grammar.order > 1 else self.entry
 
-    def count(self, likelihoods: Floats) -> tuple[list[Floats], float]:
-        """The counts of each order, and the share of the posterior that is not accounted for."""
+    def count(self, likelihoods: Floats, tables: Sequence[Floats]) -> float:
+        """Fill the table of each order. Gives the share of the posterior that is not accounted for."""
         size, stay, move, floor = self.size, self.stay, self.move, self.floor
         emissions, exits = recursions.forward(likelihoods, self.columns, stay, move, self.entry, floor)
         entries = recursions.backward(emissions, exits, stay, move, self.precede, floor)
-        *counts, started = recursions.pairs(exits, entries, self.entry, self.follow)
+        *counts, started = products.pairs(exits, entries, self.entry, self.follow)
+        fill(tables, counts)
         if self.order > 2:
-            counts.append(recursions.triples(emissions, exits, entries, stay, move, self.follow, floor))
+            products.triples(emissions, exits, entries, stay, move, self.follow, floor, tables[2])
         if (listed := self.grammar.listed) is not None:
             follow = self.follow[:, :size]
             earlier = np.vstack([np.zeros_like(exits[:1]), exits[:-1]])
             heard = carried(self, emissions, earlier[:, :size, None] * self.follow)
             met = meetings(self, emissions, heard, entries[:, :size, None] * self.pad(follow.T))
-            counts.append(met * follow.ravel()[listed // size % size**2])
-        return counts, abs(1 - started)
+            tables[3][:] = met * follow.ravel()[listed // size % size**2]
+        return abs(1 - started)

@@ -1,5 +1,6 @@
 """One grammar's HMMs, padded for the exact counter's recursions."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -29,3 +30,9 @@ class Hmms:
         result = aligned((*table.shape[:-1], padded(self.size)), self.dtype)
         result[..., : self.size] = table
         return result
+
+
+def fill(tables: Sequence[Floats], counts: Sequence[Floats]) -> None:
+    """As many orders as are wanted."""
+    for table, own in zip(tables, counts, strict=False):
+        table[:] = own.ravel()

@@ -3,12 +3,13 @@
 Arrays are `[frame, row, phone]`. Row 0 is the start of the window, and row a + 1 follows phone a.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from phonolid.counting.four_grams import meetings
-from phonolid.counting.hmms import Hmms
+from phonolid.counting.hmms import Hmms, fill
 from phonolid.counting.recursions import advance, gather, retreat
 from phonolid.counting.search import Search
 from phonolid.grammars.grammar import Grammar
@@ -24,7 +25,7 @@ class PairHistories(Hmms):
         # Each pass sums over the middle axis, with the phones that it computes for in the lanes.
         self.into, self.out_of = self.pad(self.follow.transpose(1, 0, 2)), self.pad(self.follow.transpose(0, 2, 1))
 
-    def count(self, likelihoods: Floats) -> tuple[list[Floats], float]:
+    def count(self, likelihoods: Floats, tables: Sequence[Floats]) -> float:
         size, stay, move, floor = self.size, self.stay, self.move, self.floor
         emissions, exits = _forward(likelihoods, self.columns, stay, move, self.entry, self.into, floor)
         entries = _backward(emissions, exits, stay, move, self.out_of, floor)
@@ -36,7 +37,8 @@ class PairHistories(Hmms):
             weights = self.follow[1:].ravel()
             met = meetings(self, emissions, exits[:, 1:], self.pad(entries[:, 1:, :size].transpose(0, 2, 1)))
             counts.append(met * weights[listed // size] * weights[listed % size**3])
-        return counts, abs(1 - float(first.sum()))
+        fill(tables, counts)
+        return abs(1 - float(first.sum()))
 
 
 @kernel

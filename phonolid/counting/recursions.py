@@ -11,10 +11,7 @@ from numba import njit
 
 from phonolid.kernels import kernel
 from phonolid.records import Floats, Ints
-from phonolid.simd import LANES, TILE_ROWS, aligned, load, product, splat, store, tiled, total
-
-# Few enough for their carried mass to stay in the cache.
-_BLOCK_FRAMES = 48
+from phonolid.simd import LANES, aligned, load, splat, store, total
 
 
 @njit(inline="always")
@@ -127,101 +124,3 @@ def backward(emissions: Floats, exits: Floats, stay: Floats, move: Floats, prece
             looping = looping + entering * load(precede, (0, j))
         onward = total(looping)
     return entries
-
-
-@kernel
-def pairs(exits: Floats, entries: Floats, entry: Floats, follow: Floats) -> tuple[Floats, Floats, float]:
-    """Unigram and bigram counts, and the posterior of starting at all, which is 1 if nothing was lost."""
-    size, dtype = len(follow), exits.dtype
-    rows, columns = tiled(size, size)
-    leaving, entering = np.zeros((_BLOCK_FRAMES, rows), dtype), aligned((_BLOCK_FRAMES, columns), dtype)
-    sums = aligned((rows, columns), dtype)
-    for start in range(1, len(exits), _BLOCK_FRAMES):
-        length = min(_BLOCK_FRAMES, len(exits) - start)
-        for t in range(length):
-            for a in range(size):
-                leaving[t, a], entering[t, a] = exits[np.uintp(start + t - 1), a], entries[np.uintp(start + t), a]
-        product(leaving.T, entering[:length], sums, True)
-    unigrams, bigrams = np.empty(size, dtype), np.empty((size, size), dtype)
-    for b in range(size):
-        unigrams[b] = entry[0, b] * entries[0, b]
-    started = unigrams.sum()
-    for a in range(size):
-        for b in range(size):
-            bigrams[a, b] = follow[a, b] * sums[a, b]
-            unigrams[b] += bigrams[a, b]
-    return unigrams, bigrams, started
-
-
-@njit(inline="always")
-def _carry(mass: Any, entering: Any, staying: Any, floor: Any) -> Any:
-    """`advance`, in units that make each move weigh as much as a stay, so that the three masses fit in registers."""
-    first, middle, last = mass
-    return (
-        (first + splat(entering)) * staying[0] + floor[0],
-        (middle + first) * staying[1] + floor[1],
-        (last + middle) * staying[2] + floor[2],
-    )
-
-
-@njit(inline="always")
-def _states(table: Floats, row: int, j: int) -> Any:
-    return load(table, (row, 0, j)), load(table, (row, 1, j)), load(table, (row, 2, j))
-
-
-@njit(inline="always")
-def _carry_rows(
-    mass: Floats, top: int, j: int, sources: Floats, staying: Floats, floors: Floats, exits: Floats, size: int
-) -> None:
-    """Take five rows of `mass` through a block of frames. Side by side, they hide one another's latency."""
-    a, b, c = _states(mass, top, j), _states(mass, top + 1, j), _states(mass, top + 2, j)
-    d, e, floor = _states(mass, top + 3, j), _states(mass, top + 4, j), _states(floors, 0, j)
-    for t in range(len(staying)):
-        weights = _states(staying, t, j)
-        a, b = _carry(a, sources[top, t], weights, floor), _carry(b, sources[top + 1, t], weights, floor)
-        c, d = _carry(c, sources[top + 2, t], weights, floor), _carry(d, sources[top + 3, t], weights, floor)
-        e = _carry(e, sources[top + 4, t], weights, floor)
-        for row, own in enumerate((a, b, c, d, e)):
-            store(exits, (t, (top + row) * size + j), own[2])
-    for row, own in enumerate((a, b, c, d, e)):
-        for state in range(3):
-            store(mass, (top + row, state, j), own[state])
-
-
-@kernel
-def triples(
-    emissions: Floats, exits: Floats, entries: Floats, stay: Floats, move: Floats, follow: Floats, floor: Any
-) -> Floats:
-    """Trigram counts: the mass that exits b having come from a, times that of entering c, summed over frames."""
-    frames, width = exits.shape
-    size, dtype = len(follow), exits.dtype
-    rows, _ = tiled(size, 0)
-    _, columns = tiled(0, size * size)
-    floors, units = aligned((1, 3, width), dtype), np.ones(size, dtype)
-    for state in range(3):
-        for b in range(size):
-            floors[0, state, b] = floor * stay[state, b] / units[b]
-            units[b] *= move[state, b] / stay[state, b]
-    mass, staying = aligned((rows, 3, width), dtype), aligned((_BLOCK_FRAMES, 3, width), dtype)
-    carried = aligned((_BLOCK_FRAMES, tiled(0, rows * size)[1]), dtype)
-    sources, following = np.zeros((rows, _BLOCK_FRAMES), dtype), np.zeros((rows, _BLOCK_FRAMES), dtype)
-    sums = aligned((rows, columns), dtype)
-    for start in range(1, frames - 1, _BLOCK_FRAMES):
-        length = min(_BLOCK_FRAMES, frames - 1 - start)
-        for t in range(length):
-            for a in range(size):
-                sources[a, t], following[a, t] = exits[np.uintp(start + t - 1), a], entries[np.uintp(start + t + 1), a]
-            for state in range(3):
-                for j in range(0, width, LANES):
-                    store(staying, (t, state, j), load(emissions, (start + t, state, j)) * load(stay, (state, j)))
-        # The pairs are packed. In this order, the spare lanes of each store are overwritten by a later one.
-        for j in range(width - LANES, -1, -LANES):
-            for top in range(0, rows, TILE_ROWS):
-                _carry_rows(mass, top, j, sources, staying[:length], floors, carried, size)
-        product(following, carried[:length], sums, True)
-    counts = np.empty((size, size, size), dtype)
-    for a in range(size):
-        for b in range(size):
-            for c in range(size):
-                counts[a, b, c] = sums[c, np.uintp(a * size + b)] * (follow[a, b] * units[b]) * follow[b, c]
-    return counts
