@@ -9,18 +9,19 @@ _SAMPLED_HOURS = 1.5
 
 
 class _Rates(NamedTuple):
-    """All but the last are for an hour of frames."""
+    """The first four are for an hour of frames. So many of the largest jobs may run at once."""
 
     sample_core_seconds: float
     core_seconds: float
     disk_gb: float
     job_memory_gb: float
     least_job_memory_gb: float
+    large_jobs: int
 
 
 _RATES = {
-    "pretrained": _Rates(15, 22, 0.38, 0.03, 1.5),
-    "scratch": _Rates(25, 14, 0.25, 0.06, 0.5),
+    "pretrained": _Rates(15, 33, 0.38, 0.03, 1.2, 1),
+    "scratch": _Rates(50, 15, 0.26, 0.06, 0.5, 3),
 }
 
 
@@ -29,7 +30,8 @@ def estimate(preset: str, speech_hours: float, copied: bool, cores: int, free_by
     # A few jobs cannot be shared out, so more cores than this gain little.
     busy = min(cores, 8)
     seconds = 10 + (rates.sample_core_seconds * min(hours, _SAMPLED_HOURS) + rates.core_seconds * hours) / busy
-    memory = 0.5 + 0.4 * cores + min(cores, 2) * max(rates.least_job_memory_gb, rates.job_memory_gb * hours)
+    largest_job = max(rates.least_job_memory_gb, rates.job_memory_gb * hours)
+    memory = 0.5 + 0.3 * cores + min(cores, rates.large_jobs) * largest_job
     return (
         f"Estimate for {cores} fast {'core' if cores == 1 else 'cores'}: {seconds / 60:.1f} minutes, "
         f"{memory:.1f} GB of memory, and {0.1 + rates.disk_gb * hours:.1f} GB of disk ({free_bytes / 1e9:.1f} free)."
