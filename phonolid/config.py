@@ -18,9 +18,8 @@ from phonolid.errors import PhonolidError, raise_faults
 from phonolid.evaluation.decisions import Level
 from phonolid.outputs import OUTPUTS
 from phonolid.recognisers.gmm_training import GmmTraining
-from phonolid.recognisers.kinds import Derived, Listening, RecogniserSettings
+from phonolid.recognisers.kinds import Derived, Listening, OnAlignments, RecogniserSettings
 from phonolid.recognisers.neural import NeuralTraining
-from phonolid.recognisers.universal import Merge
 from phonolid.records import Names, Record, records_within
 from phonolid.sweeps import Sweep, expand_sweeps
 
@@ -158,7 +157,8 @@ class Config(Record):
             location, frames = ("recognisers", name, "of"), set(map(self.frames, own.of))
             if len(frames) > 1:
                 yield location, "these recognisers have different `frames`"
-            if not isinstance(own, Merge) and not all(isinstance(self.recognisers[m], GmmTraining) for m in own.of):
+            aligned = all(isinstance(self.recognisers[member], GmmTraining) for member in own.of)
+            if isinstance(own, OnAlignments) and not aligned:
                 yield location, "needs recognisers of the kind `gmm`, for their alignments"
             elif isinstance(own, NeuralTraining) and not isinstance(frames.pop(), Mfcc):
                 yield location, "needs recognisers on `mfcc` frames"

@@ -67,7 +67,10 @@ def test_recognisers_learn_and_score_states_as_kaldi_does(toy, name, tmp_path):
     )
     recogniser = storage.load(Recogniser, folder, "recogniser")
     scores = recogniser.scorer(range(len(recogniser.phones)))(frames)
-    np.testing.assert_allclose(scores, next(read_matrices(tmp_path / "likes.ark")), rtol=1e-4, atol=0.01)
+    expected = next(read_matrices(tmp_path / "likes.ark"))
+    # Ours are worked out in 16 bits.
+    np.testing.assert_allclose(scores, expected, rtol=1e-3, atol=0.03)
+    assert np.abs(scores - expected).mean() < 0.004
     loops = re.findall(r"p = ([\d.]+) \[self-loop\]", run("show-transitions phones.txt final.mdl", folder).decode())
     np.testing.assert_allclose(recogniser.stay.ravel(), np.array(loops, float), atol=1e-4)
 

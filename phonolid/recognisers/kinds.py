@@ -12,8 +12,10 @@ from phonolid.recognisers.neural import NeuralTraining
 from phonolid.recognisers.universal import Merge, PooledTraining
 from phonolid.records import default_kind
 
+# These learn from the alignments of `gmm` recognisers.
+OnAlignments = PooledTraining | NeuralTraining
 # These are made of other recognisers, which they name in `of`.
-Derived = Merge | PooledTraining | NeuralTraining
+Derived = Merge | OnAlignments
 # These learn from the speech of a `corpus`.
 Listening = GmmTraining | AsmTraining | PooledTraining
 
