@@ -75,13 +75,10 @@ def commands(folder: Path, speech: Path, recipes: Mapping[float, Path]) -> Itera
             yield f"identify, {preset}, {name}", ["identify", model, folder / f"clips{number}"]
         yield f"evaluate, {preset}, 85 min of Opus", ["evaluate", model, speech / "wide.tsv"]
     for hours, own in recipes.items():
-        key = [
-            row.model_copy(update={"id": f"{row.id}-c{side}"})
-            for row in read_data(own / "calls/calls.tsv")
-            for side in "01"
-        ]
-        write_manifest(own / "key.tsv", key)
-        yield f"score, the test of {hours:g} h", ["score", own / "key.tsv", own / "exp/stages/trials/ppr.calls.txt"]
+        yield (
+            f"score, the test of {hours:g} h",
+            ["score", own / "calls/calls.tsv", own / "exp/stages/trials/ppr.calls.txt"],
+        )
 
 
 def show_commands(folder: Path, speech: Path, recipes: Mapping[float, Path]) -> None:
