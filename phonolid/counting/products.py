@@ -10,7 +10,7 @@ from phonolid.records import Floats
 from phonolid.simd import LANES, TILE_ROWS, aligned, load, product, splat, store, tiled
 
 # So many frames of so many pairs of phones stay in the cache.
-_BLOCK_FRAMES, _BLOCK_PAIRS = 48, 640
+_BLOCK_FRAMES, _BLOCK_PAIRS = 32, 420
 
 
 @kernel
