@@ -6,15 +6,11 @@ import io
 import logging
 import os
 import sys
-from pathlib import Path
 
 from phonolid.errors import PhonolidError
+from phonolid.text import user_path
 
 _DATA = "a manifest, a folder with a subfolder for each language, or a Kaldi data directory"
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def positive(text: str) -> int:
@@ -43,9 +39,9 @@ def parser() -> argparse.ArgumentParser:
 
     listening = argparse.ArgumentParser(add_help=False)
     listening.add_argument("--channel", type=channel, help="A, B or a number from 0 (default: each that differs)")
-    listening.add_argument("--cores", type=positive, default=_cores(), metavar="N", help="default: all")
+    listening.add_argument("--cores", type=positive, metavar="N", help="default: all that may be used")
     scoring = argparse.ArgumentParser(add_help=False, parents=[listening])
-    scoring.add_argument("model", type=Path, metavar="MODEL")
+    scoring.add_argument("model", type=user_path, metavar="MODEL")
     scoring.add_argument("--json", action="store_true", help="print JSON")
     scoring.add_argument("--level", choices=["language", "dialect"], help="default: dialect if there is one language")
 
@@ -55,11 +51,11 @@ def parser() -> argparse.ArgumentParser:
     validate = commands.add_parser(
         "validate", parents=[listening, reading], help="find the faults in labelled recordings"
     )
-    validate.add_argument("data", type=Path, metavar="DATA", help=_DATA)
+    validate.add_argument("data", type=user_path, metavar="DATA", help=_DATA)
 
     train = commands.add_parser("train", parents=[listening, reading], help="train a model on labelled recordings")
-    train.add_argument("data", type=Path, metavar="DATA", help=_DATA)
-    train.add_argument("--out", type=Path, required=True, metavar="MODEL", help="the folder for the model")
+    train.add_argument("data", type=user_path, metavar="DATA", help=_DATA)
+    train.add_argument("--out", type=user_path, required=True, metavar="MODEL", help="the folder for the model")
     train.add_argument(
         "--preset", choices=["pretrained", "scratch"], default="pretrained", help="scratch downloads no model"
     )
@@ -68,7 +64,8 @@ def parser() -> argparse.ArgumentParser:
     )
 
     identify = commands.add_parser("identify", parents=[scoring], help="tell the language of recordings")
-    identify.add_argument("audio", nargs="+", metavar="AUDIO", help="files, or folders of them")
+    identify.add_argument("audio", nargs="+", metavar="AUDIO", help="files, folders of them, or - for standard input")
+    identify.add_argument("--raw", metavar="FORMAT:RATE", help="of audio with no header, such as mulaw:8000 or s16le:16000")
     identify.add_argument("--top", type=positive, metavar="K", help="languages to list (default: 3, or all in JSON)")
     identify.add_argument("--languages", type=languages, default=[], metavar="A,B", help="the answer is among these")
     identify.add_argument("--priors", type=priors, default={}, metavar="A=P,B=Q", help="the others share what is left")
@@ -80,11 +77,11 @@ def parser() -> argparse.ArgumentParser:
     evaluate = commands.add_parser(
         "evaluate", parents=[scoring, reading], help="measure a model on labelled recordings"
     )
-    evaluate.add_argument("data", type=Path, metavar="DATA", help=_DATA)
+    evaluate.add_argument("data", type=user_path, metavar="DATA", help=_DATA)
 
     score = commands.add_parser("score", help="measure anyone's scores in NIST's trial format")
-    score.add_argument("key", type=Path, metavar="KEY", help="one of NIST's keys from 1996 to 2007, or a manifest")
-    score.add_argument("scores", type=Path, metavar="SCORES", help="lines of: test target condition segment t|f score")
+    score.add_argument("key", type=user_path, metavar="KEY", help="one of NIST's keys from 1996 to 2007, or a manifest")
+    score.add_argument("scores", type=user_path, metavar="SCORES", help="lines of: test target condition segment t|f score")
     score.add_argument("--json", action="store_true", help="print a line of JSON for each result")
 
     run = commands.add_parser("run", help="run an experiment of the recipe in the current folder")
@@ -100,6 +97,10 @@ def main() -> int:
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
     logging.basicConfig(format="warning: %(message)s")
     arguments = vars(parser().parse_args())
+    if "cores" in arguments and not arguments["cores"]:
+        from phonolid.parallel import usable_cores
+
+        arguments["cores"] = usable_cores()
     try:
         return importlib.import_module(f"phonolid.commands.{arguments.pop('command')}").main(**arguments)
     except BrokenPipeError:

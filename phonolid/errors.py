@@ -9,6 +9,11 @@ class PhonolidError(Exception):
     """A fault in the user's data, settings or installation."""
 
 
+def cause_of(error: Exception, place: str) -> str:
+    """The message for whatever went wrong with one file, foreseen or not."""
+    return str(error) if isinstance(error, PhonolidError) else f"{place}: failed with {type(error).__name__}: {error}"
+
+
 def raise_faults(faults: Sequence[str]) -> None:
     """Report all faults at once, so that one round of corrections is enough."""
     if not faults:

@@ -34,16 +34,44 @@ def in_threads(function: Callable[[T], U], items: Iterable[T], threads: int) -> 
         yield from (future.result() for future in running)
 
 
-def in_processes(function: Callable[[T], U], items: Sequence[T], cores: int) -> Iterator[U]:
-    """For many short steps. The processes are forked, so they share the function and all that it holds."""
-    if (cores := min(cores, len(items))) <= 1:
+def usable_cores() -> int:
+    """The cores that this process may keep busy, within its affinity and its container's quota."""
+    from joblib import cpu_count
+
+    return cpu_count()
+
+
+def in_processes(
+    function: Callable[[T], U], items: Sequence[T], cores: int, if_killed: Callable[[T], U] | None = None
+) -> Iterator[U]:
+    """For many short steps. The processes are forked, so they share the function and all that it holds.
+
+    `if_killed` gives the result for an item whose process dies. Without it, that ends the whole.
+    """
+    if min(cores, len(items)) <= 1:
         yield from map(function, items)
         return
-    pool = ProcessPoolExecutor(cores, multiprocessing.get_context("fork"), _adopt, (function,))
+    done = 0
+    while done < len(items):
+        try:
+            for result in _in_pool(function, items[done:], cores):
+                done += 1
+                yield result
+        except BrokenExecutor:
+            if if_killed is None:
+                raise PhonolidError("A process was killed, perhaps for lack of memory. Try fewer --cores.") from None
+            # Any of the items under way may have been the cause, so the first is tried alone.
+            try:
+                yield from _in_pool(function, [items[done]], 1)
+            except BrokenExecutor:
+                yield if_killed(items[done])
+            done += 1
+
+
+def _in_pool(function: Callable[[T], U], items: Sequence[T], cores: int) -> Iterator[U]:
+    pool = ProcessPoolExecutor(min(cores, len(items)), multiprocessing.get_context("fork"), _adopt, (function,))
     try:
         yield from pool.map(_do, items, chunksize=min(_MOST_AT_ONCE, 1 + len(items) // (32 * cores)))
-    except BrokenExecutor:
-        raise PhonolidError("A process was killed, perhaps for lack of memory. Try fewer --cores.") from None
     finally:
         pool.shutdown(cancel_futures=True)
 

@@ -1,6 +1,7 @@
 """The base of all settings and fitted parts, and the field types that they share."""
 
 import typing
+from dataclasses import dataclass
 from typing import Annotated, Any, TypeVar
 
 import numpy as np
@@ -26,6 +27,11 @@ class Record(BaseModel):
     """Checked, immutable, and closed: a misspelt key is an error."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+
+    def __getstate__(self) -> dict[Any, Any]:
+        """Without what cached properties hold, such as an encoder's session, which cannot be pickled."""
+        fields = {name: self.__dict__[name] for name in type(self).model_fields}
+        return super().__getstate__() | {"__dict__": fields}
 
     def part(self, kind: type[R]) -> R:
         """Just the fields of one of its bases."""
@@ -64,15 +70,20 @@ def _fetch(value: Any, info: ValidationInfo) -> NDArray[Any]:
 Array = Annotated[NDArray[Any], PlainValidator(_fetch), PlainSerializer(_stash, when_used="json")]
 
 
-def default_kind(kind: str) -> BeforeValidator:
-    """Let settings be written as `best`, as `{kind: best, ...}`, or with no kind at all."""
+@dataclass(frozen=True)
+class DefaultKind:
+    """Lets settings be written as `best`, as `{kind: best, ...}`, or with no kind at all."""
 
-    def expand(value: Any) -> Any:
+    kind: str
+
+    def __call__(self, value: Any) -> Any:
         if isinstance(value, str):
             return {"kind": value}
-        return {"kind": kind, **value} if isinstance(value, dict) else value
+        return {"kind": self.kind, **value} if isinstance(value, dict) else value
 
-    return BeforeValidator(expand)
+
+def default_kind(kind: str) -> BeforeValidator:
+    return BeforeValidator(DefaultKind(kind))
 
 
 # Lets one value stand for a list of one.

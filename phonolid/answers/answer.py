@@ -24,7 +24,10 @@ class Clue(Record):
 
 
 class Answer(Record):
-    """For one channel. `language` is None unless the status is `ok`. The likeliest language comes first."""
+    """For one channel. `language` is None unless the status is `ok`. The likeliest language comes first.
+
+    `track` is set where a file has several sound tracks, and `warning` where some of its audio was lost.
+    """
 
     path: str | None
     channel: int | None
@@ -35,7 +38,9 @@ class Answer(Record):
     timeline: tuple[Span, ...] | None = None
     explanation: tuple[Clue, ...] | None = None
     error: str | None = None
+    track: int | None = None
+    warning: str | None = None
 
     def to_json(self) -> str:
-        unasked = {name for name in ("timeline", "explanation", "error") if getattr(self, name) is None}
-        return json.dumps(self.model_dump(exclude=unasked))
+        optional = ("timeline", "explanation", "error", "track", "warning")
+        return json.dumps(self.model_dump(exclude={name for name in optional if getattr(self, name) is None}))

@@ -8,6 +8,7 @@ from phonolid.corpus.labels import language_of
 from phonolid.errors import PhonolidError
 from phonolid.evaluation.decisions import Level, at_level, default_level, pool_dialects
 from phonolid.records import Floats, Mask
+from phonolid.text import folded
 
 
 class Choice:
@@ -16,9 +17,9 @@ class Choice:
     ) -> None:
         self.level = level or default_level(classes)
         _require_known(languages, sorted({*classes, *map(language_of, classes)}))
-        wanted = {name.casefold() for name in languages}
+        wanted = {folded(name) for name in languages}
         self.allowed: Mask = np.array(
-            [not wanted or bool({c.casefold(), language_of(c).casefold()} & wanted) for c in classes]
+            [not wanted or bool({folded(c), folded(language_of(c))} & wanted) for c in classes]
         )
         self._classes = np.array(classes)
         self.names = sorted({at_level(label, self.level) for label in self._classes[self.allowed].tolist()})
@@ -37,8 +38,8 @@ class Choice:
 
 
 def _require_known(names: Collection[str], valid: Sequence[str]) -> None:
-    known = {name.casefold() for name in valid}
-    if unknown := [name for name in names if name.casefold() not in known]:
+    known = {folded(name) for name in valid}
+    if unknown := [name for name in names if folded(name) not in known]:
         raise PhonolidError(
             f"{', '.join(map(repr, unknown))}: no such language here. The valid ones are {', '.join(valid)}."
         )
@@ -47,9 +48,9 @@ def _require_known(names: Collection[str], valid: Sequence[str]) -> None:
 def _all_priors(names: Sequence[str], given: Mapping[str, float]) -> Floats:
     """Languages that are not named share what is left. If all are named, the values are proportions."""
     _require_known(given, names)
-    folded = {name.casefold(): prior for name, prior in given.items()}
-    priors = np.array([folded.get(name.casefold(), 0.0) for name in names], float)
-    unnamed = np.array([name.casefold() not in folded for name in names])
+    by_key = {folded(name): prior for name, prior in given.items()}
+    priors = np.array([by_key.get(folded(name), 0.0) for name in names], float)
+    unnamed = np.array([folded(name) not in by_key for name in names])
     if not (priors >= 0).all() or not (priors.sum() <= 1 + 1e-9 if unnamed.any() else 0 < priors.sum() < np.inf):
         raise PhonolidError("Priors are 0 or more, and sum to at most 1 unless every language has one.")
     priors[unnamed] = (1 - priors.sum()) / max(1, unnamed.sum())

@@ -1,5 +1,6 @@
 """Answers for the channels of a recording."""
 
+import math
 from collections.abc import Iterable, Iterator
 from typing import Annotated, Any
 
@@ -10,7 +11,7 @@ from phonolid.answers.answer import Answer, Status
 from phonolid.answers.choice import Choice
 from phonolid.answers.explanation import explain
 from phonolid.answers.timeline import timeline
-from phonolid.audio.recording import PIECE_SECONDS, Recording, pieces
+from phonolid.audio.recording import PIECE_SECONDS, Recording
 from phonolid.audio.sound import FRAMES_PER_SECOND, Sound
 from phonolid.evaluation.decisions import Level, probabilities
 from phonolid.pipeline import Pipeline, Scored
@@ -40,8 +41,12 @@ class Listener:
         self.choice = Choice(pipeline.classes, options.level, options.languages, options.priors)
 
     def answers(self, recording: Recording, path: str | None, threads: int = 1) -> list[Answer]:
-        channels = recording.choose_channels(self.options.channel, 0, recording.seconds)
-        return [Answer(path=path, channel=own, **self._hear(recording, own, threads)) for own in channels]
+        channels = recording.choose_channels(self.options.channel, 0, math.inf, briefly=bool(self.options.max_seconds))
+        findings = {channel: self._hear(recording, channel, threads) for channel in channels}
+        return [
+            Answer(path=path, channel=channel, track=recording.track_of(channel), warning=recording.warning(), **found)
+            for channel, found in findings.items()
+        ]
 
     def chances(self, scored: Scored) -> Floats:
         return probabilities(self.choice.weigh(scored.log_likelihoods))
@@ -56,7 +61,8 @@ class Listener:
 
     def _hear(self, recording: Recording, channel: int, threads: int) -> dict[str, Any]:
         # One piece is kept, with the speech found in it. Many are read again, so that memory stays flat.
-        kept = list(self._pieces(recording, channel)) if recording.seconds <= PIECE_SECONDS else []
+        first_seconds = recording.reach(0, PIECE_SECONDS)
+        kept = list(self._pieces(recording, channel)) if first_seconds < PIECE_SECONDS else []
 
         def heard() -> Iterable[tuple[float, Sound]]:
             return kept or self._pieces(recording, channel)
@@ -64,7 +70,7 @@ class Listener:
         statistics = self.pipeline.extract_whole((sound for _, sound in heard()), threads)
         scored = self.pipeline.score(statistics)
         silent = bool(kept) and not kept[0][1].samples.any()
-        (status,) = self.statuses(scored, np.array([0 if silent else recording.seconds]))
+        (status,) = self.statuses(scored, np.array([0 if silent else first_seconds]))
         found: dict[str, Any] = {"status": status, "speech_seconds": round(scored.seconds[0], 2)}
         found |= {
             "timeline": () if self.options.timeline else None,
@@ -86,7 +92,7 @@ class Listener:
     def _pieces(self, recording: Recording, channel: int) -> Iterator[tuple[float, Sound]]:
         """Each piece with its start, until `max_seconds` of speech have been heard."""
         wanted = round(self.options.max_seconds * FRAMES_PER_SECOND) if self.options.max_seconds else None
-        for start, end in pieces(0, recording.seconds):
+        for start, end in recording.spans(0, math.inf):
             sound = recording.sound(channel, start, end)
             if wanted is not None:
                 spoken = np.flatnonzero(self.pipeline.speech(sound))

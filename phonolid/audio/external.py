@@ -11,12 +11,14 @@ import numpy as np
 from pydantic import Field
 
 from phonolid.audio.layout import Layout
+from phonolid.audio.recording import Recording
 from phonolid.audio.sound import FRAMES_PER_SECOND, Origin, Sound
 from phonolid.audio.speech import Detector, LearnedDetector
 from phonolid.errors import PhonolidError
 from phonolid.kaldi.monophones import STATES
 from phonolid.records import Floats, Ints, Record
 from phonolid.storage import read_text
+from phonolid.text import composed
 
 _HTK_HEADER = struct.Struct(">iihh")
 _HTK_UNITS_A_FRAME = 10_000_000 // FRAMES_PER_SECOND
@@ -43,7 +45,7 @@ class ExternalSettings(ExternalFiles):
     sample_rate: ClassVar[int] = 8000
 
     def prepare(self) -> "External":
-        names = [line.split()[0] for line in read_text(Path(self.phones)).split("\n") if line.strip()]
+        names = [composed(line).split()[0] for line in read_text(Path(self.phones)).split("\n") if line.strip()]
         if len(names) < 2 or len(set(names)) < len(names):
             raise PhonolidError(f"{self.phones}: needs two or more phones, one on a line and none twice")
         return External(**dict(self.part(ExternalFiles)), phones=tuple(names))
@@ -75,7 +77,7 @@ class External(ExternalFiles):
         # A copy at another speed lasts longer or shorter than what the other program heard.
         span = np.arange(round(origin.start * FRAMES_PER_SECOND), round(origin.end * FRAMES_PER_SECOND))
         spoken = span[speech[np.arange(len(span)) * len(speech) // max(1, len(span))]]
-        path, length = self._file(origin), round(origin.whole_seconds * FRAMES_PER_SECOND)
+        path, length = self._file(origin), _frames_in(origin.path, origin.path.stat().st_mtime_ns)
         try:
             if self.holds == "phones":
                 return self._from_string(path, length, spoken)
@@ -119,6 +121,12 @@ class External(ExternalFiles):
         return np.repeat(values, self.layout.width // matrix.shape[1], axis=1)
 
 
+@lru_cache(4)
+def _frames_in(audio: Path, _written: int) -> int:
+    with Recording(audio) as recording:
+        return round(recording.seconds * FRAMES_PER_SECOND)
+
+
 def _open_matrix(path: Path) -> Floats:
     try:
         if path.suffix.lower() == ".npy":
@@ -133,11 +141,11 @@ def _open_matrix(path: Path) -> Floats:
 @lru_cache(4)
 def _read_string(path: Path, _written: int, names: tuple[str, ...], length: int) -> tuple[Ints, Floats]:
     """The phones, and the frame at which each starts. Phones with no times share the recording equally."""
-    numbers = {name: number for number, name in enumerate(names)}
+    numbers = {composed(name): number for number, name in enumerate(names)}
     phones: list[int] = []
     starts: list[float] = []
     for line, text in enumerate(read_text(path).split("\n"), start=1):
-        fields = text.split()
+        fields = composed(text).split()
         if len(fields) > 2 and fields[1].isdecimal() and fields[1] not in numbers:
             start, end = (int(field) / _HTK_UNITS_A_FRAME if field.isdecimal() else -1 for field in fields[:2])
             if not max(starts[-1:], default=0) <= start <= end <= length + _MOST_FRAMES_APART:

@@ -1,16 +1,23 @@
 """Reading stretches of a recording, one channel at a time."""
 
 import itertools
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 
-from phonolid.audio.decoders import Samples, open_file
+from phonolid.audio.channels import WINDOW_SECONDS, channels_with_speech
+from phonolid.audio.crosstalk import without_crosstalk
+from phonolid.audio.decoders import open_tracks
+from phonolid.audio.headerless import BY_EXTENSION, RawFormat
+from phonolid.audio.inputs import Encoded, open_bytes
+from phonolid.audio.seeking import TrackReader
 from phonolid.audio.sound import Origin, Sound
-from phonolid.audio.speech import LearnedDetector
+from phonolid.audio.tracks import Samples, Track
 from phonolid.errors import PhonolidError
 from phonolid.records import Floats
 
@@ -18,67 +25,112 @@ from phonolid.records import Floats
 PIECE_SECONDS = 300.0
 
 _LOWEST_RATE, _HIGHEST_RATE = 2000, 768_000
-_SILENT_POWER_RATIO = 1e-6
-_COPY_CORRELATION = 0.8
 
 
-def pieces(start: float, end: float) -> list[tuple[float, float]]:
-    edges = [start, *np.arange(start + PIECE_SECONDS, end, PIECE_SECONDS).tolist(), end]
+def pieces(start: float, end: float, seconds: float = PIECE_SECONDS) -> list[tuple[float, float]]:
+    edges = [start, *np.arange(start + seconds, end, seconds).tolist(), end]
     return list(itertools.pairwise(edges))
 
 
 class Recording:
-    """Open audio. Reading within the last stretch read decodes nothing again."""
+    """Open audio, decoded only as far as it is asked for. Its channels are numbered on through all its tracks."""
 
-    def __init__(self, source: Path | Samples) -> None:
+    def __init__(self, source: Encoded | Samples, raw: RawFormat | None = None, name: str | None = None) -> None:
         self.path = source if isinstance(source, Path) else None
-        self.name = str(self.path or "the samples")
-        with self._decoding():
-            self.decoder = open_file(source) if isinstance(source, Path) else source
-        self.rate, self.channels = self.decoder.rate, self.decoder.channels
-        if not _LOWEST_RATE <= self.rate <= _HIGHEST_RATE:
-            raise PhonolidError(
-                f"{self.name}: {self.rate} Hz is not a sample rate from {_LOWEST_RATE} to {_HIGHEST_RATE}"
-            )
-        self.seconds = self.decoder.length / self.rate
-        self._held = range(0)
-        self._samples: Floats = np.zeros((0, self.channels), np.float32)
+        self.name = name or str(self.path or "the audio")
+        self._is_empty = False
+        with self._decoding(), ExitStack() as opened:
+            self._tracks = [source] if isinstance(source, Samples) else self._open(source, raw, opened)
+            self._readers = [self._reader(track, opened) for track in self._tracks]
+            self._opened = opened.pop_all()
+        # The track and the column of each channel.
+        self._places = [(n, column) for n, track in enumerate(self._tracks) for column in range(track.channels)]
+        self.channels = len(self._places)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.decoder.close()
+        self._opened.close()
+
+    @property
+    def seconds(self) -> float:
+        """Its true length, which takes decoding all of it."""
+        return self.reach(0, math.inf)
+
+    def reach(self, start: float, end: float) -> float:
+        """`end`, or the recording's length if that is less. The audio from `start` is decoded to find out."""
+        if (length := self._known_seconds()) is not None:
+            return min(end, length)
+        return list(self.spans(start, end))[-1][1]
+
+    def spans(self, start: float, end: float, seconds: float = PIECE_SECONDS) -> Iterator[tuple[float, float]]:
+        """As `pieces`, but stopping where the audio does. Each is decoded when it is reached."""
+        while True:
+            stop = min(end, start + seconds)
+            for track in range(len(self._tracks)):
+                # One sample more shows whether anything follows.
+                self._read(track, start, stop + 1 / self._tracks[track].rate)
+            if (length := self._known_seconds()) is not None:
+                end = min(end, length)
+            yield start, min(stop, end)
+            if stop >= end:
+                return
+            start = stop
 
     def sound(self, channel: int, start: float, end: float) -> Sound:
-        origin = Origin(self.path, channel, self.channels, start, end, self.seconds) if self.path else None
-        return Sound(self._read(start, end)[:, channel], self.rate, origin)
+        track, column = self._places[channel]
+        origin = Origin(self.path, channel, self.channels, start, end) if self.path else None
+        return Sound(self._read(track, start, end)[:, column], self._tracks[track].rate, origin)
 
-    def choose_channels(self, wanted: int | None, start: float, end: float) -> list[int]:
-        """The one asked for, or else each that has speech of its own. There is always at least one."""
+    def choose_channels(self, wanted: int | None, start: float, end: float, briefly: bool = False) -> list[int]:
+        """The one asked for, or else each that has speech of its own. There is always at least one.
+
+        With `briefly`, a channel that starts as a copy of another is not followed to the end.
+        """
         if wanted is not None and wanted >= self.channels:
             raise PhonolidError(f"{self.name} has no channel {wanted}: it has {self.channels}, counted from 0")
         if wanted is not None or self.channels == 1:
             return [wanted or 0]
-        distinct = _distinct_channels(self._read(*piece) for piece in pieces(start, end))
-        if len(distinct) == 1:
-            return distinct
-        spoken = [
-            channel
-            for channel in distinct
-            if any(self.sound(channel, *piece).speech(LearnedDetector()).any() for piece in pieces(start, end))
-        ]
-        return spoken or distinct[:1]
+        windows = (window for span in self.spans(start, end) for window in pieces(*span, WINDOW_SECONDS))
+        sounds = ([self.sound(channel, *window) for channel in range(self.channels)] for window in windows)
+        return channels_with_speech(sounds, copies_stay_copies=briefly)
 
-    def _read(self, start: float, end: float) -> Floats:
-        first, last = round(start * self.rate), round(end * self.rate)
-        if first < self._held.start or last > self._held.stop:
-            with self._decoding():
-                self._samples = self.decoder.read(first, last)
-            self._held = range(first, last)
-            if not np.isfinite(self._samples).all():
-                raise PhonolidError(f"{self.name}: some samples are NaN or infinite")
-        return self._samples[first - self._held.start : last - self._held.start]
+    def track_of(self, channel: int) -> int | None:
+        """The channel's sound track, counted from 0, or None if the recording has only one."""
+        return self._places[channel][0] if len(self._tracks) > 1 else None
+
+    def warning(self) -> str | None:
+        """What was lost from the audio that has been read so far, if anything."""
+        found = ["it is empty"] if self._is_empty else []
+        for number, track in enumerate(self._tracks):
+            found += (f"track {number}: {text}" if len(self._tracks) > 1 else text for text in track.warnings())
+        return "; ".join(found) or None
+
+    def _open(self, source: Encoded, raw: RawFormat | None, opened: ExitStack) -> Sequence[Track]:
+        data = open_bytes(source, opened)
+        if not data.size:
+            self._is_empty = True
+            return [Samples(np.zeros(0), 16000)]
+        return open_tracks(data, raw or BY_EXTENSION.get(Path(self.name).suffix.lower()))
+
+    def _reader(self, track: Track, opened: ExitStack) -> TrackReader:
+        if not _LOWEST_RATE <= track.rate <= _HIGHEST_RATE:
+            raise ValueError(f"{track.rate} Hz is not a sample rate from {_LOWEST_RATE} to {_HIGHEST_RATE}")
+        reader = TrackReader(partial(_clean_blocks, track), track.channels)
+        opened.callback(reader.close)
+        return reader
+
+    def _known_seconds(self) -> float | None:
+        lengths = [reader.length for reader in self._readers if reader.length is not None]
+        if len(lengths) < len(self._tracks):
+            return None
+        return max(length / track.rate for length, track in zip(lengths, self._tracks, strict=True))
+
+    def _read(self, track: int, start: float, end: float) -> Floats:
+        rate = self._tracks[track].rate
+        with self._decoding():
+            return self._readers[track].read(round(start * rate), round(end * rate))
 
     @contextmanager
     def _decoding(self) -> Iterator[None]:
@@ -87,17 +139,16 @@ class Recording:
         except FileNotFoundError:
             raise PhonolidError(f"{self.name}: no such file") from None
         except (OSError, ValueError) as error:
-            raise PhonolidError(f"{self.name}: cannot be read as audio: {getattr(error, 'strerror', error)}") from None
+            cause = getattr(error, "strerror", None) or error
+            raise PhonolidError(f"{self.name}: cannot be read as audio: {cause}") from None
 
 
-def _distinct_channels(blocks: Iterable[Floats]) -> list[int]:
-    """The channels that are neither silent nor a copy, scaled or inverted, of an earlier one."""
-    by_channel = (np.ascontiguousarray(block.T) for block in blocks)
-    centred = (block - block.mean(axis=1, keepdims=True) if block.size else block for block in by_channel)
-    products: Floats = np.array([block @ block.T for block in centred], np.float64).sum(axis=0)
-    power = products.diagonal()
-    kept: list[int] = []
-    for channel in np.flatnonzero(power > _SILENT_POWER_RATIO * power.max()):
-        if all(products[channel, k] ** 2 < _COPY_CORRELATION**2 * power[channel] * power[k] for k in kept):
-            kept.append(int(channel))
-    return kept or [0]
+def _clean_blocks(track: Track) -> Iterator[Floats]:
+    blocks = map(_finite, track.blocks())
+    return without_crosstalk(blocks, track.rate) if track.channels == 2 else blocks
+
+
+def _finite(block: Floats) -> Floats:
+    if not np.isfinite(block).all():
+        raise ValueError("some samples are NaN or infinite")
+    return block

@@ -25,7 +25,6 @@ class Origin(NamedTuple):
     channels: int
     start: float
     end: float
-    whole_seconds: float
 
 
 @dataclass(frozen=True)

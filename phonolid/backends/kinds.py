@@ -47,12 +47,8 @@ class BackendTree(Record):
 
     def fit(self, held_out: HeldOut, sets: Sequence[int]) -> tuple[Backend, Floats]:
         """Also gives log-likelihoods of those rows that do not flatter. `sets` has each classifier's width."""
-        if isinstance(self.settings, GmmPairs) and not self.members:
-            return self.settings.fit_and_validate(held_out)
         if not self.members:
-            # So few parameters cannot remember their rows.
-            calibration = self.settings.fit(held_out)
-            return calibration, calibration.apply(held_out.scores, held_out.seconds)
+            return _fit_and_validate(self.settings, held_out)
         own_sets = np.split(np.array(sets), np.cumsum([member.classifiers for member in self.members])[:-1])
         edges = np.cumsum([own.sum() for own in own_sets])[:-1].tolist()
         parts = zip(self.members, own_sets, np.split(held_out.scores, edges, axis=1), strict=True)
@@ -62,3 +58,14 @@ class BackendTree(Record):
         alone = self.model_copy(update={"members": ()})
         top, log_likelihoods = alone.fit(held_out.with_scores(np.stack(outputs, axis=1)), ())
         return Stacked(members=fitted, edges=tuple(edges), top=top), log_likelihoods
+
+
+def _fit_and_validate(settings: Logistic | Average | GmmPairs, held_out: HeldOut) -> tuple[Backend, Floats]:
+    if isinstance(settings, GmmPairs):
+        return settings.fit_and_validate(held_out)
+    folds, validated = held_out.inner_folds(), np.zeros((len(held_out.labels), held_out.classes))
+    # Where one speaker is all that was held out, no other can judge the fit.
+    for held in (folds == fold for fold in np.unique(folds)):
+        calibration = settings.fit(held_out if held.all() else held_out.rows(~held))
+        validated[held] = calibration.apply(held_out.scores[held], held_out.seconds[held])
+    return settings.fit(held_out), validated

@@ -36,11 +36,14 @@ class Rejection(Record):
         if share <= 0:
             return None
         calibration = calibrate(held_out)
-        weights = np.maximum(calibration.scales[0], 0)
-        step = 1 + len(held_out.labels) // _MOST_SEGMENTS
-        basis = duration_basis(held_out.seconds, calibration.seconds)[::step]
+        weights = calibration.scales[0]
+        # At random, since chunks and their cuts come in a fixed cycle, of which a stride could take one duration.
+        sample = np.sort(np.random.default_rng(0).permutation(len(held_out.labels))[:_MOST_SEGMENTS])
         line = QuantileRegressor(quantile=share, alpha=0, fit_intercept=False)
-        line.fit(basis, (weights @ held_out.scores).max(axis=1)[::step])
+        line.fit(
+            duration_basis(held_out.seconds[sample], calibration.seconds),
+            (weights @ held_out.scores[sample]).max(axis=1),
+        )
         return cls(weights=weights, threshold=line.coef_, seconds=calibration.seconds)
 
     def apply(self, scores: Floats, seconds: Floats) -> Mask:

@@ -1,53 +1,90 @@
 """`phonolid identify`"""
 
+import os
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from phonolid.answers.answer import Answer
+from phonolid.audio.headerless import RawFormat, parse_raw
 from phonolid.audio.recording import Recording
+from phonolid.commands.models import open_model
 from phonolid.corpus.folders import recordings_in
-from phonolid.errors import PhonolidError
-from phonolid.model import Model
+from phonolid.errors import PhonolidError, cause_of
 from phonolid.parallel import in_processes
+from phonolid.text import inert_path, inert_text, user_path
 
+_STANDARD_INPUT = "-"
 _LISTED = 3
 # A file is decoded in order, so more would only wait.
 _MOST_THREADS = 4
 
 
-def main(model: Path, audio: list[str], json: bool, cores: int, top: int | None, **options: Any) -> int:
-    listener = Model.load(model).listener(top=top or (None if json else _LISTED), **options)
+def main(
+    model: Path, audio: list[str], json: bool, cores: int, top: int | None, raw: str | None, **options: Any
+) -> int:
+    raw_format = parse_raw(raw) if raw else None
+    listener = open_model(model, audio).listener(top=top or (None if json else _LISTED), **options)
     files = list(_files(audio))
     # Cores that no file takes share the pieces of long ones.
     threads = min(_MOST_THREADS, max(1, cores // len(files)))
 
     def hear(path: str) -> list[Answer]:
         try:
-            with Recording(Path(path)) as recording:
+            with _open(path, raw_format) as recording:
                 return listener.answers(recording, path, threads)
-        except PhonolidError as error:
-            return [Answer(path=path, channel=None, status="error", error=str(error))]
+        except Exception as error:  # Whatever goes wrong with one file must not cost the others their answers.
+            return _failure(path, cause_of(error, path))
+
+    def killed(path: str) -> list[Answer]:
+        return _failure(path, f"{path}: the process that read it was killed, perhaps for lack of memory")
 
     failed = False
-    for answers in in_processes(hear, files, cores):
+    for answers in in_processes(hear, files, cores, if_killed=killed):
         for answer in answers:
             print(answer.to_json() if json else "\n".join(_lines(answer, len(answers) > 1)))
             failed |= answer.status == "error"
     return int(failed)
 
 
+def _failure(path: str, cause: str) -> list[Answer]:
+    return [Answer(path=path, channel=None, status="error", error=cause)]
+
+
+@contextmanager
+def _open(path: str, raw: RawFormat | None) -> Iterator[Recording]:
+    if path != _STANDARD_INPUT:
+        with Recording(user_path(path), raw) as recording:
+            yield recording
+        return
+    if os.isatty(0):
+        raise PhonolidError("standard input is a terminal. Pipe audio into it, or name a file.")
+    # By its number, since a forked process has another `sys.stdin`.
+    with open(0, "rb", closefd=False) as pipe, Recording(pipe, raw, "standard input") as recording:
+        yield recording
+
+
 def _files(arguments: Sequence[str]) -> Iterator[str]:
     for argument in arguments:
-        # A folder with no recordings is passed on, to get its error line.
-        found = recordings_in(Path(argument)) if argument and Path(argument).is_dir() else []
-        yield from map(str, found) if found else [argument]
+        is_folder = argument not in ("", _STANDARD_INPUT) and os.path.isdir(user_path(argument))
+        found = recordings_in(user_path(argument)) if is_folder else []
+        yield from (inert_path(str(path)) if str(path) == _STANDARD_INPUT else str(path) for path in found)
+        if not found:
+            # So a folder with no recordings gets its error line too.
+            yield argument
 
 
 def _lines(answer: Answer, name_channel: bool) -> Iterator[str]:
-    name = _printable(answer.path or "") + (f" (channel {answer.channel})" if name_channel else "")
+    name = _printable(answer.path or "")
+    name = name if name == _STANDARD_INPUT else inert_path(name)
+    if answer.track is not None:
+        name += f" (track {answer.track}, channel {answer.channel})"
+    elif name_channel:
+        name += f" (channel {answer.channel})"
     chances = ", ".join(f"{language} {chance:.2f}" for language, chance in answer.probabilities.items())
-    yield f"{name}\t{answer.language or answer.status}\t{_printable(answer.error or chances)}".rstrip()
+    cells = [answer.language or answer.status, answer.error or chances, answer.warning or ""]
+    yield "\t".join([name, *(inert_text(_printable(cell)) for cell in cells)]).rstrip()
     for span in answer.timeline or ():
         yield f"  {span.start:8.1f} to {span.end:8.1f} s  {span.language}"
     for clue in answer.explanation or ():

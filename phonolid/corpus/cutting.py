@@ -73,11 +73,13 @@ def make_segments(
 ) -> list[Segment]:
     """With no `cutting` every row is kept, in pieces if it is very long. With one, only speech is."""
     segments, faults = [], []
-    for _, outcome in for_each_row(rows, partial(_segments_of, cutting=cutting, test_cuts=test_cuts), cores):
-        if isinstance(outcome, PhonolidError):
-            faults.append(str(outcome))
+    for outcome in for_each_row(rows, partial(_segments_of, cutting=cutting, test_cuts=test_cuts), cores):
+        if outcome.warning:
+            log.warning("%s", outcome.warning)
+        if isinstance(outcome.result, PhonolidError):
+            faults.append(str(outcome.result))
         else:
-            segments += outcome
+            segments += outcome.result
     raise_faults(faults)
     return segments
 
@@ -110,12 +112,11 @@ def _test_cuts(whole: Segment, recording: Recording, lengths: Sequence[float]) -
 
 
 def channels_of(row: Row, recording: Recording) -> list[Segment]:
-    length = f"{recording.name} lasts {recording.seconds:.2f} s"
-    if row.start and row.start >= recording.seconds:
-        raise PhonolidError(f"starts at {row.start:g} s, but {length}")
-    if (row.end or 0) > recording.seconds + _MOST_OVERSHOOT_SECONDS:
-        raise PhonolidError(f"ends at {row.end:g} s, but {length}")
-    end = min(row.end or math.inf, recording.seconds)
+    end = recording.reach(row.start, row.end or math.inf)
+    if row.start and row.start >= end:
+        raise PhonolidError(f"starts at {row.start:g} s, but {recording.name} lasts {end:.2f} s")
+    if (row.end or 0) > end + _MOST_OVERSHOOT_SECONDS:
+        raise PhonolidError(f"ends at {row.end:g} s, but {recording.name} lasts {end:.2f} s")
     channels = recording.choose_channels(row.channel, row.start, end)
     names = [row.id] if len(channels) == 1 else [f"{row.id}-c{channel}" for channel in channels]
     return [

@@ -1,14 +1,19 @@
 """Labelled recordings in any of their three forms."""
 
+import logging
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
+from phonolid.corpus import columns
 from phonolid.corpus.folders import read_folder
 from phonolid.corpus.kaldi_import import read_data_directory
 from phonolid.corpus.labels import one_spelling
 from phonolid.corpus.manifest import Row, read_manifest
+from phonolid.corpus.table import read_table
+
+log = logging.getLogger(__name__)
 
 
 def read_data(path: Path, channel: int | None = None, commands_into: Path | None = None) -> list[Row]:
@@ -26,8 +31,15 @@ def read_data(path: Path, channel: int | None = None, commands_into: Path | None
     ]
 
 
+def warn_of_ignored_columns(path: Path) -> None:
+    if path.is_file() and (ignored := columns.ignored(read_table(path, columns.REQUIRED))):
+        log.warning("%s: these columns are not used: %s", path, ", ".join(map(repr, ignored)))
+
+
 @contextmanager
 def open_data(path: Path, channel: int | None, allow_commands: bool) -> Iterator[list[Row]]:
     """The audio that commands give lasts as long as the context."""
     with tempfile.TemporaryDirectory(prefix="phonolid-") if allow_commands else nullcontext() as scratch:
-        yield read_data(path, channel, Path(scratch) if scratch else None)
+        rows = read_data(path, channel, Path(scratch) if scratch else None)
+        warn_of_ignored_columns(path)
+        yield rows

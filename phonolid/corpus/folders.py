@@ -1,19 +1,33 @@
-"""A folder with one subfolder of recordings for each language."""
+"""Folders of recordings, and a folder with one subfolder of them for each language."""
 
 import os
+import re
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
+from phonolid.audio.headerless import BY_EXTENSION
 from phonolid.corpus.manifest import Row
 from phonolid.errors import PhonolidError, raise_faults
+from phonolid.text import folded
 
-# Anything else is taken for audio, so that a recording with an odd ending is reported and not passed over.
+# Anything else is taken for audio unless it holds text, so that a recording with an odd ending is not passed over.
 _NOT_AUDIO = {
-    ".cfg", ".csv", ".db", ".doc", ".docx", ".eaf", ".html", ".ini", ".jpeg", ".jpg", ".json", ".jsonl", ".lab", ".log",
-    ".md", ".pdf", ".phn", ".png", ".py", ".srt", ".textgrid", ".tsv", ".txt", ".vtt", ".wrd", ".xlsx", ".xml", ".yaml",
+    ".ark", ".asd", ".bmp", ".cfg", ".csv", ".ctm", ".cue", ".db", ".doc", ".docx", ".eaf", ".gif", ".html", ".ini",
+    ".jpeg", ".jpg", ".json", ".jsonl", ".lab", ".log", ".m3u", ".m3u8", ".md", ".npy", ".npz", ".ods", ".odt",
+    ".parquet", ".pdf", ".phn", ".pk", ".pkf", ".png", ".py", ".reapeaks", ".rttm", ".srt", ".stm", ".textgrid", ".tif",
+    ".tiff", ".tsv", ".txt", ".vtt", ".webp", ".wrd", ".xls", ".xlsx", ".xml", ".yaml",
+}  # fmt: skip
+# Text under one of these endings is a recording gone wrong, such as a server's error page.
+_AUDIO = {
+    ".3gp", ".aac", ".ac3", ".aif", ".aiff", ".amr", ".au", ".avi", ".caf", ".flac", ".m4a", ".m4b", ".mka", ".mkv",
+    ".mov", ".mp2", ".mp3", ".mp4", ".nist", ".oga", ".ogg", ".opus", ".pcm", ".raw", ".sph", ".w64", ".wav", ".webm",
+    ".wma", ".wmv", *BY_EXTENSION,
 }  # fmt: skip
 WORK_FOLDER = "phonolid-work"
 _NOTES = {"readme", "license", "licence"}
 _SPLITS = {"train", "dev", "test"}
+_GENDERS = {"f", "m", "female", "male", "women", "men"}
 
 
 def _is_hidden(name: str) -> bool:
@@ -22,17 +36,36 @@ def _is_hidden(name: str) -> bool:
 
 def _is_model(folder: Path) -> bool:
     """`train . --out model` puts one among the languages."""
-    return (folder / "model.npz").exists() or (folder / WORK_FOLDER).exists()
+    return any(map(os.path.exists, (folder / "model.npz", folder / WORK_FOLDER)))
 
 
 def _is_audio(path: Path) -> bool:
-    return not (_is_hidden(path.name) or path.suffix.lower() in _NOT_AUDIO or path.name.lower() in _NOTES)
+    if _is_hidden(path.name) or path.suffix.lower() in _NOT_AUDIO or path.name.lower() in _NOTES:
+        return False
+    # What cannot be looked at is kept, to get its error when it is read.
+    with suppress(OSError):
+        # Reading a pipe that nobody writes to would never end.
+        if path.is_fifo() or path.is_socket():
+            return False
+        return path.suffix.lower() in _AUDIO or not _holds_text(path)
+    return True
 
 
-def files_below(folder: Path) -> list[Path]:
+def _holds_text(path: Path) -> bool:
+    with path.open("rb") as file:
+        start = file.read(1024)
+    # A read may end inside a character.
+    return bool(start) and not re.search("[\0-\x08\x0e-\x1a\ufffd]", start.decode(errors="replace")[:-1])
+
+
+def _refuse(error: OSError) -> None:
+    raise PhonolidError(f"{error.filename}: cannot be listed: {error.strerror}")
+
+
+def files_below(folder: Path, if_unreadable: Callable[[OSError], None] = _refuse) -> list[Path]:
     """Links to folders are followed, and hidden files are passed over."""
     found, visited = [], set()
-    for parent, folders, files in os.walk(folder, followlinks=True):
+    for parent, folders, files in os.walk(folder, onerror=if_unreadable, followlinks=True):
         visited.add(os.path.realpath(parent))
         folders[:] = [
             name for name in folders if not _is_hidden(name) and os.path.realpath(Path(parent, name)) not in visited
@@ -42,7 +75,10 @@ def files_below(folder: Path) -> list[Path]:
 
 
 def recordings_in(folder: Path) -> list[Path]:
-    return list(filter(_is_audio, files_below(folder)))
+    """A subfolder that cannot be listed is among them, so that it gets an error as a bad file does."""
+    unreadable: list[Path] = []
+    files = files_below(folder, lambda error: unreadable.append(Path(error.filename)))
+    return sorted([*filter(_is_audio, files), *unreadable])
 
 
 def read_folder(folder: Path) -> list[Row]:
@@ -53,19 +89,20 @@ def read_folder(folder: Path) -> list[Row]:
             faults.append(f"{entry}: lies in no language's subfolder")
         if not entry.is_dir() or _is_hidden(entry.name) or _is_model(entry):
             continue
-        places = {path: path.relative_to(entry).parts[:-1][:1] for path in recordings_in(entry)}
-        subfolders = set(places.values())
+        places = {path: "".join(path.relative_to(entry).parts[:-1][:1]) for path in recordings_in(entry)}
+        subfolders = set(map(folded, places.values()))
         if not places:
             faults.append(f"{entry}: holds no recordings")
-        if _SPLITS & {name.lower() for place in ((entry.name,), *subfolders) for name in place}:
+        if _SPLITS & {folded(entry.name), *subfolders}:
             faults.append(f"{entry}: folders do not carry splits. Give the folder of one split, or write a manifest.")
+        column = "gender" if subfolders <= _GENDERS else "speaker"
         for path, place in places.items():
-            speaker = place[0] if place and len(subfolders) > 1 else ""
             name = str(path.relative_to(folder))
-            if not name.isprintable():
+            if re.search("[\0-\x1f\ud800-\udfff]", name):
                 faults.append(f"{str(path)!a}: its name holds a control character or is not UTF-8; rename it")
                 continue
-            rows.append(Row(origin=str(path), id=name, path=str(path), language=entry.name, speaker=speaker))
+            row = Row(origin=str(path), id=name, path=str(path), language=entry.name)
+            rows.append(row.model_copy(update={column: place}) if len(subfolders) > 1 else row)
     raise_faults(faults)
     if not rows:
         raise PhonolidError(f"{folder}: has no subfolders. Put each language's recordings into one of its own.")

@@ -8,17 +8,18 @@ import numpy as np
 from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import connected_components
 
-from phonolid.corpus.labels import one_spelling
+from phonolid.corpus.labels import one_spelling, quoted
 from phonolid.corpus.manifest import Row
 from phonolid.corpus.segments import Segment
 from phonolid.errors import PhonolidError, raise_faults
 from phonolid.records import Array, Ints, Mask, Record
+from phonolid.text import folded
 
 
 def _sources(rows: Sequence[Row]) -> list[list[tuple[str, str]]]:
     files = {path: os.path.realpath(path) for path in {row.path for row in rows}}
     named = (
-        (("recording", files[row.path]), ("speaker", row.speaker.casefold()), ("call", row.call.casefold()))
+        (("recording", files[row.path]), ("speaker", folded(row.speaker)), ("call", folded(row.call)))
         for row in rows
     )
     return [[source for source in sources if source[1]] for sources in named]
@@ -35,11 +36,11 @@ def find_groups(rows: Sequence[Row]) -> Ints:
 def overlaps(fitted: Sequence[Row], held_out: Sequence[Row], purpose: str) -> list[str]:
     seen = {source: row for row, sources in zip(fitted, _sources(fitted), strict=True) for source in sources}
     # Of some tests it is known only which collection of calls they were cut from.
-    collections = {row.collection.casefold(): row for row in fitted if row.collection and purpose == "test"}
+    collections = {folded(row.collection): row for row in fitted if row.collection and purpose == "test"}
     faults = [
         f"{row.origin}: is cut from the calls of {row.collection!r}, which are trained on at {other.origin}"
         for row in held_out
-        if (other := collections.pop(row.collection.casefold(), None))
+        if (other := collections.pop(folded(row.collection), None))
     ]
     for row, sources in zip(held_out, _sources(held_out), strict=True):
         shared = [(source, seen.pop(source)) for source in sources if source in seen]
@@ -86,9 +87,9 @@ class Folds(Record):
         dev = np.array([segment.split == "dev" for segment in segments])
         classes, labels = np.unique([spelling[segment.language] for segment in segments], return_inverse=True)
         if len(classes) < 2:
-            raise PhonolidError(f"Training needs speech in two languages or more, but has only {', '.join(classes)}.")
+            raise PhonolidError(f"Training needs speech in two languages or more, but has only {quoted(classes.tolist())}.")
         if untrained := set(classes) - set(classes[labels[~dev]]):
-            raise PhonolidError(f"There are dev rows but no train rows for {', '.join(sorted(untrained))}.")
+            raise PhonolidError(f"There are dev rows but no train rows for {quoted(sorted(map(str, untrained)))}.")
         refuse_overlap([s for s in segments if s.split != "dev"], [s for s in segments if s.split == "dev"], "dev")
         groups = find_groups(segments)
         roles = np.array([segment.role for segment in segments])
@@ -130,6 +131,6 @@ class Folds(Record):
         lacking = set().union(*(every - set(self.labels[rows].tolist()) for rows in selections))
         if lacking:
             raise PhonolidError(
-                f"Too few speakers of {', '.join(self.classes[label] for label in sorted(lacking))}: calibration "
+                f"Too few speakers of {quoted(self.classes[label] for label in sorted(lacking))}: calibration "
                 "needs two or more for each language, who share no call or recording."
             )

@@ -3,17 +3,17 @@
 import re
 import shlex
 import sys
+import wave
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-import soundfile
-
 from phonolid.corpus.segments import Segment
 from phonolid.storage import digest, write_lines
 
 _RESERVED_WORDS = re.compile(r"</?s>|#0")
+_MOST_HEADER_BYTES = 2048
 
 
 def _token(text: str) -> str:
@@ -60,9 +60,15 @@ def write_data_directory(folder: Path, segments: Sequence[Segment], rate: int, f
 
 def _wav_source(segment: Segment, rate: int) -> str:
     path = Path(segment.path).absolute()
-    with suppress(soundfile.LibsndfileError):
-        info = soundfile.info(path)
-        as_kaldi_wants = (info.format, info.subtype, info.channels, info.samplerate) == ("WAV", "PCM_16", 1, rate)
-        if as_kaldi_wants and re.fullmatch(r"[\w./-]+", str(path)):
-            return str(path)
+    if re.fullmatch(r"[\w./-]+", str(path)) and _is_plain_wav(path, rate):
+        return str(path)
     return shlex.join([sys.executable, "-m", "phonolid.audio.pipe", str(rate), str(segment.channel), str(path)]) + " |"
+
+
+def _is_plain_wav(path: Path, rate: int) -> bool:
+    """Whether Kaldi, which takes mono 16-bit PCM and trusts its header, would read the same samples as we do."""
+    with suppress(wave.Error, EOFError, RuntimeError), wave.open(str(path)) as wav:
+        beside_samples = path.stat().st_size - 2 * wav.getnframes()
+        is_mono_pcm = (wav.getnchannels(), wav.getsampwidth(), wav.getframerate()) == (1, 2, rate)
+        return is_mono_pcm and 0 < beside_samples < _MOST_HEADER_BYTES
+    return False

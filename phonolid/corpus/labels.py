@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from phonolid.text import composed, folded
+
 
 def language_of(label: str) -> str:
     return label.partition(".")[0]
@@ -10,17 +12,20 @@ def language_of(label: str) -> str:
 
 def within(label: str, names: Iterable[str]) -> str | None:
     """The longest of the names that the label is, or is a dialect of."""
-    return max(
-        (name for name in names if f"{label}.".casefold().startswith(f"{name}.".casefold())), key=len, default=None
-    )
+    return max((name for name in names if f"{folded(label)}.".startswith(f"{folded(name)}.")), key=len, default=None)
 
 
 def one_spelling(labels: Iterable[str]) -> dict[str, str]:
-    """Each label in the letter case that is commonest for it, and for its language."""
+    """Each label in the spelling that is commonest for it, and for its language, of those that `folded` makes one."""
     counts = Counter(labels)
     spellings: dict[str, str] = {}
-    for label in sorted(counts, key=lambda label: (-counts[label], label)):
-        language, dot, dialect = label.partition(".")
-        language = spellings.setdefault(language.casefold(), language)
-        spellings.setdefault(label.casefold(), language + dot + dialect)
-    return {label: spellings[label.casefold()] for label in counts}
+    for label in sorted(counts, key=lambda label: (-counts[label], len(label), label)):
+        language, dot, dialect = composed(label).partition(".")
+        language = spellings.setdefault(folded(language), language)
+        spellings.setdefault(folded(label), language + dot + dialect)
+    return {label: spellings[folded(label)] for label in counts}
+
+
+def quoted(labels: Iterable[str]) -> str:
+    """Labels for a message, in which `it` or `no` must not read as a word."""
+    return ", ".join(map(repr, labels))

@@ -1,6 +1,5 @@
 """Manifests: the tables that list recordings and their languages."""
 
-import difflib
 import math
 import os
 import re
@@ -8,18 +7,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
+from phonolid.corpus import columns
 from phonolid.corpus.table import Table, read_table
 from phonolid.errors import PhonolidError, raise_faults
 from phonolid.records import Record
 from phonolid.storage import write_lines
+from phonolid.text import composed, inert_path, user_path
 
 Split = Literal["train", "dev", "test"]
 
-_REQUIRED = ("path", "language")
-_TEXTS = ("speaker", "call", "text", "phones", "gender", "collection")
-# If one of these were misspelt and so ignored, results would be wrong with no sign of it.
-_VITAL = ("speaker", "call", "split", "channel", "start", "end")
-_COLUMNS = {*_REQUIRED, *_TEXTS, *_VITAL, "duration", "id"}
 SPLITS: dict[str, Split] = {"train": "train", "dev": "dev", "test": "test"}
 _CHANNELS = {"a": 0, "b": 1, "left": 0, "right": 1}
 
@@ -43,10 +39,15 @@ class Row(Record):
     end: float | None = None
     duration: float | None = None
 
+    @property
+    def place(self) -> str:
+        """Its origin and its file, for messages. For a row of a folder those are one."""
+        return self.path if self.origin == self.path else f"{self.origin}: {self.path}"
+
 
 def read_manifest(path: Path) -> list[Row]:
-    table = read_table(path, _REQUIRED)
-    _check_header(path, table)
+    table = read_table(path, columns.REQUIRED)
+    raise_faults([f"{path}:{table.header_line}: {fault}" for fault in columns.header_faults(table)])
     rows, faults = [], []
     for line, cells in table.rows:
         try:
@@ -62,36 +63,23 @@ def read_manifest(path: Path) -> list[Row]:
 def write_manifest(path: Path, rows: Sequence[Row]) -> None:
     """Audio below the manifest's folder is named relative to it, and any other by its absolute path."""
     folder = path.parent.absolute()
-    columns = [
-        name for name in Row.model_fields if name in _COLUMNS and any(getattr(r, name) not in (None, "") for r in rows)
-    ]
+    known = (name for name in Row.model_fields if name in columns.KNOWN)
+    header = [name for name in known if any(getattr(row, name) not in (None, "") for row in rows)]
 
     def line(row: Row) -> str:
         audio = Path(row.path).absolute()
-        cells = dict(row) | {"path": audio.relative_to(folder) if audio.is_relative_to(folder) else audio}
-        return "\t".join("" if cells[name] is None else str(cells[name]) for name in columns)
+        place = str(audio.relative_to(folder) if audio.is_relative_to(folder) else audio)
+        cells = dict(row) | {"path": f"./{place}" if place.startswith("~") else inert_path(place)}
+        return "\t".join("" if cells[name] is None else str(cells[name]) for name in header)
 
-    write_lines(path, ["\t".join(columns), *map(line, rows)])
-
-
-def _check_header(path: Path, table: Table) -> None:
-    faults = [f"the column {name} stands twice" for name in sorted(_COLUMNS) if table.columns.count(name) > 1]
-    missing = [name for name in _VITAL if name not in table.columns]
-    for column in (column for column in table.columns if column not in _COLUMNS):
-        meant = [name for name in missing if name in re.split(r"[\W_]+", column)]
-        if meant := meant or difflib.get_close_matches(column, missing, 1, 0.8):
-            faults.append(
-                f"the column {column!r} would be ignored. Rename it to {meant[0]!r} if that is "
-                "what it holds, and to something unlike that if not"
-            )
-    raise_faults([f"{path}:{table.header_line}: {fault}" for fault in faults])
+    write_lines(path, ["\t".join(header), *map(line, rows)])
 
 
 def _parse(path: Path, line: int, cells: list[str], table: Table) -> Row:
     if any(cells[len(table.columns) :]):
         raise ValueError(f"{len(cells)} cells, but the header has {len(table.columns)}")
-    given = {name: cell for name, cell in zip(table.columns, cells, strict=False) if cell and name in _COLUMNS}
-    for name in (*_REQUIRED, "split"):
+    given = {name: cell for name, cell in zip(table.columns, cells, strict=False) if cell and name in columns.KNOWN}
+    for name in (*columns.REQUIRED, "split"):
         if name in table.columns and name not in given:
             raise ValueError(f"the {name} is empty")
     for name in ("path", "language", "speaker", "id"):
@@ -109,14 +97,14 @@ def _parse(path: Path, line: int, cells: list[str], table: Table) -> Row:
     return Row(
         origin=f"{path}:{line}",
         id=given.get("id", given["path"] + suffix),
-        path=str(path.parent / given["path"]),
+        path=str(path.parent / user_path(given["path"])),
         language=given["language"],
         split=parse_split(given["split"]) if "split" in given else None,
         channel=channel,
         start=start,
         end=end,
         duration=duration,
-        **{name: " ".join(given[name].replace("\0", " ").split()) for name in _TEXTS if name in given},
+        **{name: composed(given[name].replace("\0", " ")) for name in columns.TEXTS if name in given},
     )
 
 

@@ -1,10 +1,11 @@
 """Segments: stretches of one channel, short enough to hold in memory."""
 
 import itertools
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Generic, Literal, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -12,11 +13,12 @@ from phonolid.audio.effects import Effect, apply_effect, seeded
 from phonolid.audio.recording import Recording
 from phonolid.audio.sound import Sound
 from phonolid.corpus.manifest import Row
-from phonolid.errors import PhonolidError
+from phonolid.errors import PhonolidError, cause_of
 from phonolid.parallel import in_processes
 from phonolid.storage import read_text, write_lines
 
 T = TypeVar("T")
+R = TypeVar("R", bound=Row)
 
 _FILE = "segments.jsonl"
 
@@ -62,30 +64,49 @@ def by_parent(segments: Iterable[Segment]) -> list[list[Segment]]:
     return [list(own) for _, own in itertools.groupby(segments, lambda segment: (segment.origin, segment.parent))]
 
 
-def _blamed(row: Row, error: PhonolidError) -> PhonolidError:
+def by_file(rows: Iterable[R]) -> list[list[R]]:
+    """The rows of each file, in the order in which the files first appear. Each opening decodes from the start."""
+    groups = defaultdict(list)
+    for row in rows:
+        groups[row.path].append(row)
+    return list(groups.values())
+
+
+def _blamed(row: Row, error: Exception) -> PhonolidError:
     """A row of a folder has its path for its origin, which need not be said twice."""
-    return PhonolidError(f"{row.origin}: {str(error).removeprefix(f'{row.origin}: ')}")
+    return PhonolidError(f"{row.origin}: {cause_of(error, row.path).removeprefix(f'{row.origin}: ')}")
 
 
-def for_each_row(
-    rows: Iterable[Row], work: Callable[[Row, Recording], T], cores: int
-) -> Iterator[tuple[Row, T | PhonolidError]]:
-    """Each row with the outcome of `work`, or with its fault. Neighbouring rows of one file open it once."""
+class Outcome(NamedTuple, Generic[T]):
+    """What came of one row. A file's last row has the `warning` of any audio that was lost from the file."""
 
-    def of_one_file(same_file: list[Row]) -> list[tuple[Row, T | PhonolidError]]:
-        outcomes: list[tuple[Row, T | PhonolidError]] = []
+    row: Row
+    result: T | PhonolidError
+    warning: str | None = None
+
+
+def for_each_row(rows: Iterable[Row], work: Callable[[Row, Recording], T], cores: int) -> Iterator[Outcome[T]]:
+    """Each row with the result of `work`, or with its fault. The rows of one file come together, and open it once."""
+
+    def of_one_file(same_file: list[Row]) -> list[Outcome[T]]:
+        outcomes: list[Outcome[T]] = []
         with ExitStack() as opened:
             recording = None
             for row in same_file:
                 try:
                     recording = recording or opened.enter_context(Recording(Path(row.path)))
-                    outcomes.append((row, work(row, recording)))
-                except PhonolidError as error:
-                    outcomes.append((row, _blamed(row, error)))
+                    outcomes.append(Outcome(row, work(row, recording)))
+                except Exception as error:  # Whatever goes wrong with one file is listed with the other faults.
+                    outcomes.append(Outcome(row, _blamed(row, error)))
+        if recording and (warning := recording.warning()):
+            outcomes[-1] = outcomes[-1]._replace(warning=f"{row.place}: {warning}")
         return outcomes
 
-    files = [list(same) for _, same in itertools.groupby(rows, lambda row: row.path)]
-    return itertools.chain.from_iterable(in_processes(of_one_file, files, cores))
+    def killed(same_file: list[Row]) -> list[Outcome[T]]:
+        error = PhonolidError(f"{same_file[0].path}: the process that read it was killed, perhaps for lack of memory")
+        return [Outcome(row, _blamed(row, error)) for row in same_file]
+
+    return itertools.chain.from_iterable(in_processes(of_one_file, by_file(rows), cores, if_killed=killed))
 
 
 def sounds(segments: Iterable[Segment]) -> Iterator[Sound]:

@@ -15,6 +15,7 @@ from phonolid.corpus.folds import find_groups, overlaps
 from phonolid.corpus.manifest import Row
 from phonolid.corpus.segments import for_each_row
 from phonolid.errors import PhonolidError
+from phonolid.text import folded
 
 LEAST_SECONDS = 10
 _ADVISED_MINUTES = 2
@@ -55,7 +56,7 @@ class Report:
                 split,
                 len(own),
                 sum(h.seconds for h in own) / 60,
-                len({h.row.speaker for h in own} - {""}) or "?",
+                len({folded(h.row.speaker) for h in own} - {""}) or "?",
             )
             for (language, split), own in sorted(parts.items())
         ]
@@ -63,11 +64,13 @@ class Report:
 
 def validate(rows: Sequence[Row], cores: int, hear_test_rows: bool = True) -> Report:
     report = Report([])
-    for row, outcome in for_each_row([row for row in rows if hear_test_rows or row.split != "test"], _listen, cores):
-        report.heard.append(Heard(row, fault=str(outcome)) if isinstance(outcome, PhonolidError) else outcome)
+    wanted = [row for row in rows if hear_test_rows or row.split != "test"]
+    for row, result, warning in for_each_row(wanted, _listen, cores):
+        report.heard.append(Heard(row, fault=str(result)) if isinstance(result, PhonolidError) else result)
+        report.warnings += [warning] if warning else []
     first: dict[bytes, Heard] = {}
     for heard in report.heard:
-        place = heard.row.origin if heard.row.origin == heard.row.path else f"{heard.row.origin}: {heard.row.path}"
+        place = heard.row.place
         if heard.fault:
             report.faults.append(heard.fault)
         elif not heard.has_speech:
@@ -111,7 +114,7 @@ def _check_amounts(report: Report) -> None:
     if len(languages) < 2:
         report.faults.append(f"{training[0].row.origin}: training needs two languages or more")
     for language, own in languages.items():
-        place = f"{own[0][0].row.origin}: {language}"
+        place = f"{own[0][0].row.origin}: {language!r}"
         seconds = np.sum([heard.seconds for heard, _ in own if heard.has_speech and heard.row.split != "dev"])
         if seconds < LEAST_SECONDS:
             report.faults.append(f"{place} has too little data: {seconds:.0f} s to train on, of {LEAST_SECONDS} needed")

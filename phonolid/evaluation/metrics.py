@@ -9,8 +9,16 @@ from phonolid.evaluation.decisions import OUT_OF_SET_PRIOR, TARGET_PRIOR
 from phonolid.records import Floats, Ints, Mask
 
 OUT_OF_SET = -1
+# The choice where the best scores are equal, as for a segment with no speech. It is never right.
+UNDECIDED = -2
 
 _RESAMPLES = 1000
+
+
+def forced_choices(scores: Floats) -> Ints:
+    """The best column of each row, or UNDECIDED, so that no class gains by its place in the alphabet."""
+    is_best = np.isclose(scores, scores.max(axis=1, keepdims=True), rtol=0, atol=1e-12)
+    return np.where(is_best.sum(axis=1) == 1, scores.argmax(axis=1), UNDECIDED)
 
 
 def _is_target(ratios: Floats, truth: Ints) -> Mask:

@@ -13,9 +13,10 @@ from phonolid.corpus.folds import find_groups
 from phonolid.corpus.labels import within
 from phonolid.corpus.manifest import Row
 from phonolid.errors import PhonolidError, raise_faults
-from phonolid.evaluation.metrics import OUT_OF_SET
+from phonolid.evaluation.metrics import OUT_OF_SET, forced_choices
 from phonolid.evaluation.trials import Trials, by_duration
 from phonolid.storage import read_text
+from phonolid.text import folded
 
 GENERAL = "general_lr"
 
@@ -56,7 +57,7 @@ def _bare(segment: str) -> str:
 
 def read_trials(path: Path, key: Sequence[Row]) -> Iterator[tuple[str, Trials]]:
     """Each test of the file, by condition and duration. Every trial that the key calls for must be there."""
-    rows = {name(row.id).casefold(): row for name in (_bare, _token) for row in key}
+    rows = {folded(name(row.id)): row for name in (_bare, _token) for row in key}
     for (test, condition), verdicts in _parse(path).items():
         # A row with two different channels is scored as two segments.
         found = {name: rows.get(name) or rows.get(re.sub(r"-c\d+$", "", name)) for name in verdicts}
@@ -80,7 +81,7 @@ def _parse(path: Path) -> dict[tuple[str, str], _Verdicts]:
             if line.strip(" \t,;") and line.lstrip()[0] not in "#;" and (tests or number > _MOST_TITLE_LINES):
                 faults.append(f"{path}:{number}: expected a test, target, condition, segment, t or f, and a score")
             continue
-        test, target, condition, segment, decision, score = map(str.casefold, fields.groups())
+        test, target, condition, segment, decision, score = map(folded, fields.groups())
         if not re.fullmatch(r"[-+]?(\d+[.,]?\d*|\.\d+)(e[-+]?\d+)?", score) or math.isinf(_number(score)):
             faults.append(f"{path}:{number}: the score {score!r} is not a number")
         elif target in (own := tests[test, condition][segment]):
@@ -99,7 +100,7 @@ def _number(text: str) -> float:
 
 def _target_of(label: str, targets: Sequence[str]) -> int:
     """By the start of the label, or else by any part of it: `mandarin` is the target of `chinese.mandarin.taiwan`."""
-    label = _token(label).casefold()
+    label = folded(_token(label))
     owner = within(label, targets) or next((part for part in label.split(".")[::-1] if part in targets), None)
     return targets.index(owner) if owner else OUT_OF_SET
 
@@ -137,7 +138,7 @@ def _trials(
         log_likelihoods=table[:, :, 1],
         ratios=table[:, :, 1],
         accepted=table[:, :, 0] > 0,
-        choices=table[:, :, 1].argmax(axis=1),
+        choices=forced_choices(table[:, :, 1]),
     )
     for duration, own in by_duration(listed, np.ones(len(listed), bool)).items():
         if (truth[own] != OUT_OF_SET).any():

@@ -9,6 +9,7 @@ from phonolid.evaluation import metrics
 from phonolid.evaluation.metrics import OUT_OF_SET
 from phonolid.evaluation.trials import Trials
 from phonolid.records import Record
+from phonolid.text import folded
 
 
 class Result(Record):
@@ -78,7 +79,7 @@ def by_language(trials: Trials) -> Iterator[LanguageResult]:
         name, own = trials.targets[target], trials.truth == target
         dialects = {label: trials.labels == label for label in sorted(set(trials.labels[own].tolist()))}
         for label, rows in (
-            {name: own} | {d: r for d, r in dialects.items() if d.casefold() != name.casefold()}
+            {name: own} | {d: r for d, r in dialects.items() if folded(d) != folded(name)}
         ).items():
             used = rows | ~own
             rates = _per_cent(

@@ -13,8 +13,9 @@ from phonolid.corpus.manifest import Row
 from phonolid.corpus.segments import Segment
 from phonolid.errors import PhonolidError, raise_faults
 from phonolid.evaluation.decisions import Level, at_level, detection_ratios, pool
-from phonolid.evaluation.metrics import OUT_OF_SET
+from phonolid.evaluation.metrics import OUT_OF_SET, forced_choices
 from phonolid.records import Array, Floats, Ints, Mask
+from phonolid.text import folded
 
 log = logging.getLogger(__name__)
 
@@ -23,7 +24,10 @@ _MOST_NOMINAL_DURATIONS = 12
 
 @dataclass(frozen=True)
 class Trials:
-    """The segments of one duration and condition. `truth` and `choices` are targets' numbers, or OUT_OF_SET."""
+    """The segments of one duration and condition.
+
+    `truth` and `choices` are targets' numbers, or OUT_OF_SET. A choice may also be UNDECIDED.
+    """
 
     duration: str
     condition: str
@@ -53,14 +57,14 @@ class Task:
     def targets(self) -> list[str]:
         """A chosen target may be any start of a label, and then has all the classes that it starts."""
         starts = (label.rsplit(".", cut)[0] for label in self.classes for cut in range(1 + label.count(".")))
-        names = {name.casefold(): name for name in starts}
-        if unknown := [name for name in self.chosen if name.casefold() not in names]:
+        names = {folded(name): name for name in starts}
+        if unknown := [name for name in self.chosen if folded(name) not in names]:
             valid = ", ".join(sorted(names.values()))
             raise PhonolidError(f"{', '.join(unknown)}: not among the trained languages, which are {valid}.")
-        wanted = {names[name.casefold()] for name in self.chosen} or {at_level(c, self.level) for c in self.classes}
+        wanted = {names[folded(name)] for name in self.chosen} or {at_level(c, self.level) for c in self.classes}
         targets = sorted(wanted & {within(label, wanted) for label in self.classes})
         if len(targets) < 2:
-            raise PhonolidError(f"Detection needs two or more targets, but the only {self.level} is {targets[0]}.")
+            raise PhonolidError(f"Detection needs two or more targets, but the only {self.level} is {targets[0]!r}.")
         return targets
 
     def owners(self, rows: Sequence[Row]) -> Ints:
@@ -101,7 +105,7 @@ class Task:
         groups = find_groups(rows)
 
         def under(condition: str, candidates: Floats) -> Trials:
-            ratios, choices = detection_ratios(targets, condition == "open", others), candidates.argmax(axis=1)
+            ratios, choices = detection_ratios(targets, condition == "open", others), forced_choices(candidates)
             choices[choices >= len(names)] = OUT_OF_SET
             return Trials("all", condition, names, ids, labels, groups, truth, targets, ratios, ratios > 0, choices)
 

@@ -46,7 +46,7 @@ class NeuralTraining(Record):
             for frames, states in member.aligned()
         ]
         hidden, output = self._train(storage.load(Mfcc, material.source, "source"), utterances, edges)
-        measured = utterances[:: 1 + len(utterances) // _MEASURED_UTTERANCES]
+        measured = [utterances[n] for n in np.random.default_rng(0).permutation(len(utterances))[:_MEASURED_UTTERANCES]]
         hidden, output = _whitened(hidden, output, [hidden.encode(frames) for frames, _ in measured])
         storage.save(hidden, material.folder, "source")
 

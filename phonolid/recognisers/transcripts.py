@@ -11,6 +11,7 @@ from phonolid import espeak
 from phonolid.corpus.manifest import Row
 from phonolid.errors import PhonolidError, raise_faults
 from phonolid.storage import read_text
+from phonolid.text import composed
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +30,7 @@ def read_lexicon(path: Path) -> dict[str, Word]:
     for number, line in enumerate(read_text(path).split("\n"), start=1):
         if not line.strip() or line.startswith((";;;", "# ")):
             continue
-        word, *phones = line.partition(" # ")[0].split()
+        word, *phones = composed(line.partition(" # ")[0]).split()
         if phones and re.fullmatch(r"[01][.,]\d+", phones[0]):
             del phones[0]
         if not phones:

@@ -13,6 +13,7 @@ import numpy as np
 from markupsafe import Markup
 
 from phonolid.answers.explanation import most_telling
+from phonolid.evaluation.metrics import UNDECIDED
 from phonolid.evaluation.results import by_language
 from phonolid.evaluation.trials import Trials
 from phonolid.kaldi import install
@@ -61,14 +62,14 @@ def _of_test(test: str, by_duration: Mapping[str, Trials]) -> dict[str, Any]:
         for result in by_language(trials):
             languages[result.language][duration] = result
     labels = sorted(set(whole.labels.tolist()))
+    chosen = dict(enumerate(whole.targets)) | ({UNDECIDED: "no speech"} if UNDECIDED in whole.choices else {})
     return {
         "plots": [plots.det(test, named), plots.calibration(test, named)],
         "durations": list(named),
         "languages": languages,
-        "targets": whole.targets,
+        "targets": list(chosen.values()),
         "confusions": {
-            label: np.bincount(whole.choices[whole.labels == label], minlength=len(whole.targets)).tolist()
-            for label in labels
+            label: [int(np.sum(whole.choices[whole.labels == label] == choice)) for choice in chosen] for label in labels
         },
     }
 
@@ -79,12 +80,12 @@ def _duration_name(duration: str) -> str:
 
 def _best_curves(systems: Sequence[SystemSection], results: Rows) -> Iterator[Markup]:
     """For each test and duration. Systems keep their order, and so their colours."""
-    detailed = {system.name: system for system in systems if system.details} or {s.name: s for s in systems}
+    by_name = {system.name: system for system in systems}
     for test, by_duration in systems[0].closed.items():
         rows = (row for row in results if (row["test"], row["duration"], row["condition"]) == (test, "all", "closed"))
-        ranked = [row["system"] for row in sorted(rows, key=lambda row: float(row["eer"])) if row["system"] in detailed]
+        ranked = [row["system"] for row in sorted(rows, key=lambda row: float(row["eer"]))]
         for duration in by_duration:
-            curves = {name: detailed[name].closed[test][duration] for name in ranked[: plots.MOST_LINES]}
+            curves = {name: by_name[name].closed[test][duration] for name in ranked[: plots.MOST_LINES]}
             yield plots.det(f"{test}, {_duration_name(duration)}", curves)
 
 

@@ -1,6 +1,6 @@
 """Fits a system's back end on held-out scores, and gathers its parts into a model."""
 
-from collections.abc import Sequence
+import logging
 from pathlib import Path
 
 import numpy as np
@@ -8,17 +8,20 @@ import numpy as np
 from phonolid import storage
 from phonolid.backends.held_out import HeldOut
 from phonolid.backends.kinds import BackendTree
+from phonolid.backends.logistic import unsure
 from phonolid.backends.rejection import Rejection
-from phonolid.evaluation.decisions import at_level, default_level, pool_dialects
+from phonolid.evaluation.accuracy import HeldOutAccuracy
 from phonolid.model import Model
 from phonolid.pipeline import Branch
-from phonolid.records import Floats, Ints, Record
+from phonolid.records import Record
 from phonolid.stages.classifier import HeldOutScores
 from phonolid.stages.folds import read_folds
 from phonolid.stages.job import Job
 from phonolid.stages.source import read_source
 from phonolid.systems import Classifier
 from phonolid.systems.extractors import read_extractor
+
+log = logging.getLogger(__name__)
 
 
 class BranchParts(Record):
@@ -35,6 +38,7 @@ class BranchParts(Record):
 
 
 class FitBackend(Job):
+    system: str
     backend: BackendTree
     branches: tuple[BranchParts, ...]
     folds: Path
@@ -47,19 +51,22 @@ class FitBackend(Job):
         used = scored & (folds.roles != "copy") & (held_out.seconds > 0)
         natural, chunks = held_out.rows(used), folds.roles[used] == "chunk"
         backend, validated = self.backend.fit(natural, [part.scores.shape[1] for part in parts])
+        accuracy = HeldOutAccuracy.of(validated[chunks], natural.rows(chunks), folds.classes)
+        # The calibration of a few segments can fail where their plain scores do not.
+        hedge = unsure(natural)
+        hedged = HeldOutAccuracy.of(hedge.apply(natural.scores, natural.seconds)[chunks], natural.rows(chunks), folds.classes)
+        learned = accuracy.beats_chance or hedged.beats_chance
+        if not learned:
+            log.warning("%s: no better than chance on held-out speech, so the model is made unsure", self.system)
+            backend, accuracy = hedge, hedged
         sources = list(dict.fromkeys(source for branch in self.branches for source in branch.sources))
         Model(
             classes=folds.classes,
             sources=tuple(map(read_source, sources)),
             branches=tuple(branch.load(sources) for branch in self.branches),
             backend=backend,
-            rejection=Rejection.fit(natural, folds.speakers_known),
-            held_out_accuracy=_accuracy(validated[chunks], natural.labels[chunks], folds.classes),
+            rejection=Rejection.fit(natural, folds.speakers_known) if learned else None,
+            held_out_accuracy=accuracy.share,
+            held_out_interval=accuracy.interval,
+            no_better_than_chance=not learned,
         ).save(out)
-
-
-def _accuracy(log_likelihoods: Floats, labels: Ints, classes: Sequence[str]) -> float:
-    level = default_level(classes)
-    names, pooled = pool_dialects(log_likelihoods, classes, level)
-    truth = np.array([names.index(at_level(label, level)) for label in classes])[labels]
-    return float(np.mean(pooled.argmax(axis=1) == truth))

@@ -111,7 +111,8 @@ class ExperimentPlan(FrontEndPlan):
 
     def model(self, name: str, branches: Sequence[PlannedBranch]) -> Path:
         parts = tuple(map(self.classifier, branches))
-        return self.own(FitBackend(backend=self.backend(name), branches=parts, folds=self.folds()), system=name)
+        job = FitBackend(system=name, backend=self.backend(name), branches=parts, folds=self.folds())
+        return self.own(job, system=name)
 
     def scores(self, name: str, branches: Sequence[PlannedBranch], model: Path, corpus: str) -> Path:
         segments = self.segments(corpus, "test")

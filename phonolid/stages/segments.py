@@ -6,7 +6,7 @@ from typing import Literal
 
 from phonolid.corpus.cutting import Cutting, make_segments
 from phonolid.corpus.data import read_data
-from phonolid.corpus.labels import within
+from phonolid.corpus.labels import quoted, within
 from phonolid.corpus.manifest import Row
 from phonolid.corpus.segments import write_segments
 from phonolid.errors import PhonolidError, raise_faults
@@ -53,6 +53,6 @@ class MakeSegments(Job):
         if not segments:
             raise PhonolidError(f"{self.data}: no recording holds speech")
         if self.cutting and (mute := {row.language for row in rows} - {s.language for s in segments}):
-            raise PhonolidError(f"{self.data}: no recording of {', '.join(sorted(mute))} holds speech")
+            raise PhonolidError(f"{self.data}: no recording of {quoted(sorted(mute))} holds speech")
         write_segments(out, segments)
         log.info("%d rows gave %d segments", len(rows), len(segments))

@@ -1,0 +1,65 @@
+"""Which channels of a recording have speech of their own."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from phonolid.audio import echo
+from phonolid.audio.sound import Sound
+from phonolid.audio.speech import LearnedDetector
+from phonolid.records import Floats
+
+WINDOW_SECONDS = 60.0
+
+_SILENT_POWER_RATIO = 1e-6
+# A channel that has been a copy is not heard for one window that differs, unless there were fewer than so many.
+_COPIED_WINDOWS_OUTWEIGHED = 4
+_DEEPEST_NOISE_DB = 70
+
+
+def channels_with_speech(windows: Iterable[Sequence[Sound]], copies_stay_copies: bool) -> list[int]:
+    """Those that are no copy of a better one. With no speech at all it is the first that has any sound.
+
+    Each window has a sound for each channel. They are read only until every channel is accounted for, which with
+    `copies_stay_copies` includes those that were once found to be copies.
+    """
+    kept: list[int] = []
+    audible: set[int] = set()
+    spoken, copied = Counter[int](), Counter[int]()
+    for sounds in windows:
+        length = max(len(sound.at(echo.RATE)) for sound in sounds)
+        samples = [np.pad(sound.at(echo.RATE), (0, length - len(sound.at(echo.RATE)))) for sound in sounds]
+        ranked = _best_first(samples) if length else []
+        audible.update(ranked)
+        for channel in (channel for channel in ranked if channel not in kept):
+            if any(_is_copy(samples[channel], samples[other]) for other in kept):
+                copied[channel] += 1
+            elif sounds[channel].speech(LearnedDetector()).any():
+                spoken[channel] += 1
+                if _COPIED_WINDOWS_OUTWEIGHED * spoken[channel] > copied[channel]:
+                    kept.append(channel)
+        if len({*kept, *(copied if copies_stay_copies else ())}) == len(sounds):
+            break
+    return sorted(kept) or [min(audible, default=0)]
+
+
+def _best_first(samples: Sequence[Floats]) -> list[int]:
+    """The channels that are not silent, by their clarity. Of those within half a dB the first is best."""
+    powers = np.array([channel.var() for channel in samples])
+    clarity = {int(n): _clarity(samples[n]) for n in np.flatnonzero(powers > _SILENT_POWER_RATIO * powers.max())}
+    return sorted(clarity, key=lambda channel: int(2 * (max(clarity.values()) - clarity[channel])))
+
+
+def _clarity(samples: Floats) -> float:
+    """The mean over bands of the peaks' height in dB above the mean level, which noise, echo and muffling all lower."""
+    levels = 10 * np.log10(echo.band_powers(samples))
+    levels = np.maximum(levels, levels.max() - _DEEPEST_NOISE_DB)
+    return float(np.mean(np.percentile(levels, 95, axis=0) - levels.mean(axis=0)))
+
+
+def _is_copy(samples: Floats, original: Floats) -> bool:
+    if np.array_equal(samples, original):
+        return True
+    delay = echo.echo_delay(echo.LongSpectra.of(original), echo.LongSpectra.of(samples), longest_lead=echo.RATE)
+    return delay is not None and not echo.Echo.of(original, samples, delay).target_has_own_voice()

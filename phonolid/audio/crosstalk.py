@@ -1,0 +1,82 @@
+"""Taking out of each side of a two-channel call what leaked into it from the other."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from phonolid.audio import echo
+from phonolid.audio.sound import Sound
+from phonolid.audio.speech.energy import runs, widened
+from phonolid.records import Floats, Mask
+
+_WINDOW_SECONDS = 60
+# Each window is judged with the end of the one before, where its first echoes began.
+_CONTEXT_SECONDS = 5
+# A leak is 20 dB down or more. What is much nearer is a second microphone, unless the side also has its own voice.
+_MOST_LEAK_DB, _MOST_LEAK_DB_BESIDE_A_VOICE = -17, -8
+# In steps of 20 ms. The weak sounds around a channel's own speech are kept with it.
+_SHORTEST_OWN_REACH, _OWN_MARGIN, _LEAK_MARGIN = 1, 6, 5
+_LEAST_UNEQUAL_STEPS, _UNEQUAL_POWER = 10, 5
+
+
+def without_crosstalk(blocks: Iterable[Floats], rate: int) -> Iterator[Floats]:
+    """The same `[sample, 2]` blocks, with line noise wherever a side holds nothing but the other's leak.
+
+    Windows are counted from the start of the recording, so a stretch is the same whoever asks for it.
+    """
+    context: Floats = np.zeros((0, 2), np.float32)
+    for window in _windows(blocks, _WINDOW_SECONDS * rate):
+        call = np.concatenate([context, window])
+        if _sides_differ(call, rate):
+            _replace_leaks(call, rate)
+        yield call[len(context) :]
+        context = window[-_CONTEXT_SECONDS * rate :]
+
+
+def _windows(blocks: Iterable[Floats], length: int) -> Iterator[Floats]:
+    waiting, held = [], 0
+    for block in blocks:
+        waiting.append(block)
+        held += len(block)
+        if held >= length:
+            *whole, rest = np.split(np.concatenate(waiting), range(length, held + 1, length))
+            waiting, held = [rest], len(rest)
+            yield from whole
+    if held:
+        yield np.concatenate(waiting)
+
+
+def _step_powers(samples: Floats, rate: int) -> Floats:
+    step = rate * echo.STEP // echo.RATE
+    steps = np.ascontiguousarray(samples[: len(samples) // step * step]).reshape(-1, step)
+    return np.einsum("ij,ij->i", steps, steps) / step
+
+
+def _sides_differ(call: Floats, rate: int) -> bool:
+    """Whether one side is ever much the louder. In ordinary stereo neither is, which spares the search."""
+    powers = [_step_powers(side, rate) for side in call.T]
+    weaker, stronger = np.minimum(*powers), np.maximum(*powers)
+    return np.count_nonzero((stronger > _UNEQUAL_POWER * weaker) & (weaker > 0)) >= _LEAST_UNEQUAL_STEPS
+
+
+def _replace_leaks(call: Floats, rate: int) -> None:
+    sides = [Sound(side.copy(), rate).at(echo.RATE) for side in call.T]
+    spectra = [echo.LongSpectra.of(side) for side in sides]
+    for source, target in ((0, 1), (1, 0)):
+        if (delay := echo.echo_delay(spectra[source], spectra[target])) is None:
+            continue
+        leaked = _leaked_steps(echo.Echo.of(sides[source], sides[target], delay))
+        noise_level = np.sqrt(np.percentile(_step_powers(call[:, target] - call[:, target].mean(), rate), 5))
+        random = np.random.default_rng(target)
+        for first, end in runs(leaked):
+            stretch = call[first * echo.STEP * rate // echo.RATE : end * echo.STEP * rate // echo.RATE, target]
+            # Line noise, and not zeros, whose spectrum would be an outlier among the frames at the edges of speech.
+            stretch[:] = stretch.mean() + noise_level * random.standard_normal(len(stretch), np.float32)
+
+
+def _leaked_steps(found: echo.Echo) -> Mask:
+    sustained = widened(~widened(~found.unexplained, _SHORTEST_OWN_REACH), _SHORTEST_OWN_REACH)
+    leaked = widened(found.audible, _LEAK_MARGIN) & ~widened(sustained, _OWN_MARGIN)
+    most_db = _MOST_LEAK_DB_BESIDE_A_VOICE if found.target_has_own_voice() else _MOST_LEAK_DB
+    is_faint = found.target_powers[leaked].sum() <= 10 ** (most_db / 10) * found.source_powers[leaked].sum()
+    return leaked & is_faint

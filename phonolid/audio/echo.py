@@ -1,0 +1,108 @@
+"""How much of one channel is an echo of another: its sound again, perhaps weaker, later and filtered."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from phonolid.audio.spectra import power_spectra
+from phonolid.records import Floats, Mask
+
+RATE = 8000
+STEP = 160
+
+_WINDOW = np.hanning(256).astype(np.float32)
+# Bands of 250 Hz from 125 Hz up, as bins of the spectrum.
+_BAND_EDGES = np.arange(4, 125, 8)
+_TAPER = np.hanning(1 << 14).astype(np.float32) ** 0.25
+_MOST_WEIGHT = 10
+_LONGEST_DELAY, _LONGEST_LEAD = RATE, RATE // 200
+# Times the correlation's median. Unrelated voices reach about 7, and the gains of a false echo come out near 0.
+_LEAST_PEAK = 10.0
+# A room goes on ringing. The power falls by this factor in a step, which is 60 dB in 0.8 s.
+_DECAY, _DECAY_STEPS = 0.7, 20
+# Sound is the channel's own where this share of its power lies so many times above the echo and the noise.
+_OWN_SHARE, _OWN_FACTOR = 0.3, 6.0
+_NOISE_PERCENTILE = 10
+# A voice of its own is unexplained in this share of some second. A knock or a hiss is briefer.
+_OWN_VOICE_SHARE = 0.7
+
+
+def band_powers(samples: Floats) -> Floats:
+    """`[step, band]` of samples at RATE. A step's window is centred on it."""
+    margin = (len(_WINDOW) - STEP) // 2
+    padded = np.pad(samples, (margin, margin + -len(samples) % STEP))
+    power = power_spectra(padded, STEP, _WINDOW, len(_WINDOW))[:, : _BAND_EDGES[-1]]
+    return np.add.reduceat(power, _BAND_EDGES[:-1], axis=1) + np.float32(1e-12)
+
+
+def noise_floor(powers: Floats) -> Floats:
+    """The mean spectrum of the quietest steps."""
+    levels = powers.sum(axis=1)
+    return powers[levels <= np.percentile(levels, _NOISE_PERCENTILE)].mean(axis=0)
+
+
+class LongSpectra(NamedTuple):
+    """`[block, bin]`, of blocks that are longer than any delay."""
+
+    phases: NDArray[np.complex64]
+    magnitudes: Floats
+
+    @classmethod
+    def of(cls, samples: Floats) -> Self:
+        from scipy.fft import rfft
+
+        spectra = rfft(np.pad(samples, (0, -len(samples) % len(_TAPER))).reshape(-1, len(_TAPER)) * _TAPER)
+        magnitudes = np.abs(spectra) + np.float32(1e-12)
+        return cls(spectra * (1 / magnitudes), magnitudes)
+
+
+def echo_delay(source: LongSpectra, target: LongSpectra, longest_lead: int = _LONGEST_LEAD) -> int | None:
+    """The samples by which the target echoes the source, by GCC-PHAT, or None if it does not."""
+    from scipy.fft import irfft
+
+    # An echo shows best where the target is much the weaker, and so has no speech of its own.
+    weights = np.clip(source.magnitudes / target.magnitudes, 1, _MOST_WEIGHT)
+    delays = np.arange(-longest_lead, _LONGEST_DELAY)
+    heights = np.abs(irfft((source.phases.conj() * target.phases * weights).sum(axis=0)))[delays]
+    if heights.max() <= _LEAST_PEAK * np.median(heights):
+        return None
+    # In a room the first arrival need not be the strongest.
+    return int(delays[np.argmax(heights >= 0.7 * heights.max())])
+
+
+class Echo(NamedTuple):
+    """Flags for each step of the target. `source_powers` and `target_powers` are summed over the bands."""
+
+    audible: Mask
+    unexplained: Mask
+    source_powers: Floats
+    target_powers: Floats
+
+    @classmethod
+    def of(cls, source: Floats, target: Floats, delay: int) -> Self:
+        """`audible` is where the echo stands above the noise, and `unexplained` where the target has more than both."""
+        delayed = np.pad(source, (max(0, delay), max(0, -delay)))[max(0, -delay) :][: len(source)]
+        sent, heard = band_powers(delayed), band_powers(target)
+        echo, noise = _gains(sent, heard) * _ringing(sent), noise_floor(heard)
+        excess = np.maximum(heard - _OWN_FACTOR * (echo + noise), 0).sum(axis=1)
+        audible = (echo > noise / 2).any(axis=1)
+        return cls(audible, excess > _OWN_SHARE * heard.sum(axis=1), sent.sum(axis=1), heard.sum(axis=1))
+
+    def target_has_own_voice(self) -> bool:
+        second = RATE // STEP
+        return bool(np.convolve(self.unexplained, np.ones(second)).max() >= _OWN_VOICE_SHARE * second)
+
+
+def _gains(sent: Floats, heard: Floats) -> Floats:
+    """Of each band, from the source's loudest steps. The target's own speech only adds, so a low quantile is taken."""
+    loudest = np.argsort(-sent, axis=0)[: max(10, len(sent) // 20)]
+    return np.quantile(np.take_along_axis(heard / sent, loudest, axis=0), 0.3, axis=0)
+
+
+def _ringing(powers: Floats) -> Floats:
+    rung = powers.copy()
+    rung[:-1] = np.maximum(rung[:-1], _DECAY * powers[1:])
+    for later in range(1, _DECAY_STEPS):
+        rung[later:] = np.maximum(rung[later:], _DECAY ** (later - 1) * powers[:-later])
+    return rung

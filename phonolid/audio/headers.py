@@ -1,0 +1,50 @@
+"""Where a file's contents and its header disagree in ways that FFmpeg does not report."""
+
+import re
+
+from phonolid.audio.inputs import Cursor
+
+# A writer that cannot go back to its header puts about 2 or 4 GB there.
+_LEAST_PLACEHOLDER_SIZE = 0x7FFF0000
+_LONGEST_OGG_PAGE = 65307
+_OGG_LAST_PAGE_FLAG = 4
+# Fewer bytes than this after the samples are padding, or an unknown kind of tag.
+_LEAST_UNDECLARED_BYTES = 2048
+
+
+def is_cut_short(data: Cursor) -> bool:
+    """Whether a WAV file ends before its stated size, or an Ogg file before its last page."""
+    start = data.peek(0, 8)
+    if start.startswith(b"RIFF"):
+        # Some writers count the first eight bytes too.
+        return data.size + 8 < int.from_bytes(start[4:], "little") < _LEAST_PLACEHOLDER_SIZE
+    if start.startswith(b"OggS"):
+        ending = data.peek(max(0, data.size - _LONGEST_OGG_PAGE), _LONGEST_OGG_PAGE)
+        flags = re.findall(rb"OggS\0(.)", ending, re.DOTALL)
+        return not (flags and ord(flags[-1]) & _OGG_LAST_PAGE_FLAG)
+    return False
+
+
+def starts_a_file(data: Cursor) -> bool:
+    return data.peek(0, 4) in (b"RIFF", b"RF64", b"riff", b"FORM", b"caff")
+
+
+def undeclared_audio(data: Cursor, declared_end: int) -> Cursor | None:
+    """What follows the samples that a WAV, AIFF or similar header declares, unless it is only tags.
+
+    A recorder that crashed leaves a length from some time before, and `cat` leaves a second file.
+    """
+    position = declared_end
+    while data.size - position >= _LEAST_UNDECLARED_BYTES:
+        # Chunks start at even positions.
+        rest = data.after(position + position % 2)
+        name, size_field = rest.peek(0, 4), rest.peek(4, 4)
+        if starts_a_file(rest):
+            return rest
+        if name.startswith((b"ID3", b"APET")):
+            return None
+        size = min(int.from_bytes(size_field, "little"), int.from_bytes(size_field, "big"), key=lambda n: n > rest.size)
+        if size > rest.size or not re.fullmatch(rb"[\w ]{4}", name):
+            return data.after(position)
+        position += position % 2 + 8 + size
+    return None

@@ -1,0 +1,62 @@
+"""The account of what a decoder lost, and where."""
+
+# Time stamps are rounded, and some codecs' are off by a block.
+_LEAST_GAP_SECONDS = 0.1
+# Silence that may be put in beyond the audio's own length. Wild time stamps must not make hours of a small file.
+_MOST_FILLED_SECONDS = 600.0
+_TIMES_SHOWN = 3
+
+
+class Losses:
+    """`seconds` is how far the decoder has got. What is noted outlasts a rewind, and is noted once."""
+
+    def __init__(self) -> None:
+        self._lost_at: set[int] = set()
+        self._ends_early_at: float | None = None
+        self._channels_change_at: float | None = None
+        self.rewind()
+
+    def rewind(self) -> None:
+        self.seconds, self._filled, self._channels = 0.0, 0.0, 0
+        self._next_stamp: float | None = None
+        self._after_damage = False
+
+    @property
+    def damaged(self) -> bool:
+        return bool(self._lost_at)
+
+    def note_damage(self) -> None:
+        self._lost_at.add(int(self.seconds))
+        self._after_damage = True
+
+    def note_early_end(self) -> None:
+        self._ends_early_at = self.seconds
+
+    def advance(self, stamp: float | None, seconds: float, channels: int) -> float:
+        """Count a decoded frame, and return the seconds of silence that must precede it to keep its time."""
+        gap = 0.0 if stamp is None or self._next_stamp is None else stamp - self._next_stamp
+        if gap > _LEAST_GAP_SECONDS:
+            self.note_damage()
+        decoded = self.seconds - self._filled
+        if not (self._after_damage and 0 < gap < _MOST_FILLED_SECONDS + decoded - self._filled):
+            gap = 0.0
+        if channels > (self._channels or channels) and self._channels_change_at is None:
+            self._channels_change_at = self.seconds
+        self._channels, self._after_damage = self._channels or channels, False
+        self._next_stamp = None if stamp is None else stamp + seconds
+        self._filled += gap
+        self.seconds += gap + seconds
+        return gap
+
+    def describe(self) -> list[str]:
+        found, times = [], sorted(self._lost_at)
+        if self._ends_early_at is not None:
+            # The packet that the cut went through is no damage of its own.
+            times = [time for time in times if time < int(self._ends_early_at)]
+            found.append(f"audio was lost after {self._ends_early_at:.1f} s, where the file is cut short")
+        if times:
+            more = f" and {len(times) - _TIMES_SHOWN} more places" if len(times) > _TIMES_SHOWN else ""
+            found.insert(0, f"audio was lost to damage at {', '.join(map(str, times[:_TIMES_SHOWN]))} s{more}")
+        if self._channels_change_at is not None:
+            found.append(f"it gains channels at {self._channels_change_at:.1f} s, which were mixed into the first")
+        return found

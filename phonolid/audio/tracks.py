@@ -1,0 +1,68 @@
+"""A track: samples that can be read from their start. Arrays are one kind, and decoded files the other."""
+
+from collections.abc import Iterator
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from phonolid.errors import PhonolidError
+from phonolid.records import Floats
+
+MOST_CHANNELS = 64
+BLOCK_SAMPLES = 1 << 16
+
+
+class Track(Protocol):
+    rate: int
+    channels: int
+
+    def blocks(self) -> Iterator[Floats]:
+        """Float32 `[sample, channel]`, with full scale at 1. Each call starts from the beginning."""
+
+    def warnings(self) -> list[str]:
+        """What was found wrong in all that has been read so far."""
+
+
+class Samples:
+    """An array shaped `(samples,)`, `(samples, channels)` or `(channels, samples)`, of floats or integer PCM."""
+
+    def __init__(self, samples: ArrayLike, rate: int) -> None:
+        try:
+            given, self.rate = np.asarray(samples), int(rate)
+        except (TypeError, ValueError, OverflowError, RuntimeError) as error:
+            raise PhonolidError(f"Expected an array of samples and a rate in Hz: {error}") from None
+        array = given[:, None] if given.ndim == 1 else given
+        if given.ndim == 2 and 0 < len(given) < given.shape[1]:
+            array = given.T
+        if array.ndim != 2 or not 0 < array.shape[1] <= MOST_CHANNELS or array.dtype.kind not in "fiu":
+            raise PhonolidError(
+                f"Expected numbers shaped (samples,), (samples, channels) or (channels, samples), with at most "
+                f"{MOST_CHANNELS} channels, not {given.dtype} {given.shape}"
+            )
+        self._array, self.channels, self._bits = array, int(array.shape[1]), _bits_in_use(array)
+
+    def blocks(self) -> Iterator[Floats]:
+        for first in range(0, len(self._array), BLOCK_SAMPLES):
+            yield as_floats(self._array[first : first + BLOCK_SAMPLES], self._bits)
+
+    def warnings(self) -> list[str]:
+        return []
+
+
+def as_floats(samples: NDArray[Any], bits: int) -> Floats:
+    """Float32 samples. Integers are PCM of so many bits, centred on half of their range if they are unsigned."""
+    floats = samples.astype(np.float32, copy=False)
+    if samples.dtype.kind != "f":
+        floats *= 2.0 ** (1 - bits)
+    if samples.dtype.kind == "u":
+        floats -= 1
+    return floats
+
+
+def _bits_in_use(array: NDArray[Any]) -> int:
+    """A list or a wide array often holds narrower PCM, which at the type's own scale would be silence."""
+    if array.dtype.kind == "f" or array.itemsize <= 2 or not array.size:
+        return 8 * array.itemsize
+    needed = max(int(array.max()), -1 - int(array.min())).bit_length() + (array.dtype.kind == "i")
+    return next(bits for bits in (16, 24, 32, 64) if bits >= needed)

@@ -1,0 +1,50 @@
+"""The accuracy of a model on held-out speech, and how far it can be trusted."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from phonolid.backends.held_out import HeldOut
+from phonolid.evaluation.decisions import at_level, default_level, pool_dialects
+from phonolid.evaluation.metrics import forced_choices
+from phonolid.records import Floats, Ints, Mask
+
+_Z_95 = 1.959964
+
+
+class HeldOutAccuracy(NamedTuple):
+    """`share` of the segments is right, with a 95 % `interval`.
+
+    It `beats_chance` if the interval of the mean recall does, which no guess can raise by favouring a large class.
+    """
+
+    share: float
+    interval: tuple[float, float]
+    beats_chance: bool
+
+    @classmethod
+    def of(cls, log_likelihoods: Floats, rows: HeldOut, classes: Sequence[str]) -> Self:
+        level = default_level(classes)
+        names, pooled = pool_dialects(log_likelihoods, classes, level)
+        truth = np.array([names.index(at_level(label, level)) for label in classes])[rows.labels]
+        right = forced_choices(pooled) == truth
+        least_recall, _ = wilson_interval(right, rows.groups, 1 / np.bincount(truth)[truth])
+        interval = wilson_interval(right, rows.groups, np.ones(len(right)))
+        return cls(float(right.mean()), interval, least_recall > 1 / len(names))
+
+
+def wilson_interval(right: Mask, groups: Ints, weights: Floats) -> tuple[float, float]:
+    """The 95 % interval of a weighted share, at the effective number of segments: a speaker's errors go together.
+
+    A bootstrap would give no width where all are right, as they often are by luck among a few speakers.
+    """
+    weights = weights / weights.sum()
+    share, (_, members) = float(weights @ right), np.unique(groups, return_inverse=True)
+    speakers = members.max() + 1
+    fewest, most = 1 / np.sum(np.bincount(members, weights) ** 2), 1 / np.sum(weights**2)
+    variance = np.sum(np.bincount(members, weights * (right - share)) ** 2) * speakers / max(1, speakers - 1)
+    count = np.clip(share * (1 - share) / variance, fewest, most) if variance > 1e-12 else fewest
+    pull = _Z_95**2 / count
+    reach = np.sqrt(pull * max(0, share * (1 - share)) + pull**2 / 4)
+    return max(0.0, float((share + pull / 2 - reach) / (1 + pull))), min(1.0, float((share + pull / 2 + reach) / (1 + pull)))
