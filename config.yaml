@@ -176,7 +176,8 @@ systems:
     recognisers: *six
     counts: best
     count_order: 3
-    weighting: {power: 1, rarity: 0, unit_length: false}
+    weighting: &plain {power: 1, rarity: 0, unit_length: false}
+    ranked_on: *plain
     svm: {cost: 30}
     svm_per: system
     backend: gmm
@@ -214,8 +215,11 @@ systems:
   paper-english-topt: {<<: *paper-talm, recognisers: paper-en, grammars: {<<: *topt, tokenizers: all}}
   paper-english-talm: {<<: *paper-talm, recognisers: paper-en}
 
-  paper-feedback: {<<: *paper-bigrams, recognisers: paper-en, feedback: [utterances, clusters, contrast]}
-  paper-ppr-feedback: {<<: *paper, feedback: [utterances, clusters, contrast]}
+  paper-feedback:
+    <<: *paper-bigrams
+    recognisers: paper-en
+    feedback: &from-dev {kind: [utterances, clusters, contrast], drawn_from: dev}
+  paper-ppr-feedback: {<<: *paper, feedback: *from-dev}
   paper-trigrams: &paper-trigrams {<<: *paper, recognisers: paper-en, counts: lattice}
   paper-selected: {<<: *paper-trigrams, selection: {kind: [margin, chi-squared], keep: mean-difference}}
   paper-grown: {<<: *paper-trigrams, count_order: 4, grown_from: {kind: [margin, chi-squared], keep: 0.05}}

@@ -15,7 +15,7 @@ USAGE
 fi
 
 # An environment holds its own path, so one that was moved is made again too.
-wanted="$root $(cksum <"$root/pyproject.toml")"
+wanted="$root $(cat "$root/pyproject.toml" "$root/constraints.txt" | cksum)"
 if [ "$(cat "$venv/installed" 2>/dev/null)" != "$wanted" ]; then
   python=${PYTHON:-python3}
   if ! "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))'; then
@@ -24,7 +24,8 @@ if [ "$(cat "$venv/installed" 2>/dev/null)" != "$wanted" ]; then
   fi
   echo "Installing phonolid and its libraries into $venv ..." >&2
   "$python" -m venv --clear "$venv"
-  "$venv/bin/python" -m pip install --quiet --disable-pip-version-check --editable "$root[dev]" >&2
+  "$venv/bin/python" -m pip install --quiet --disable-pip-version-check \
+    --constraint "$root/constraints.txt" --editable "$root[dev]" >&2
   echo "$wanted" >"$venv/installed"
 fi
 export VIRTUAL_ENV=$venv PATH=$venv/bin:$PATH

@@ -2,8 +2,8 @@
 
     FOLDER/LOCALE/{train,dev,test}.tsv, and FOLDER/LOCALE/clips/*.mp3
 
-A locale such as zh-TW becomes the dialect zh.TW. --languages names locales, with commas between, and
---clips draws at most so many from each split of each.
+Labels are those of the FLEURS importer: sv-SE is sv, zh-TW the dialect zh.TW, and zh-HK is Cantonese, yue.
+--languages names locales, with commas between, and --clips draws at most so many from each split of each.
 """
 
 from collections.abc import Iterator
@@ -46,10 +46,10 @@ def _listed(locale: Path, split: str, most: int | None) -> list[Row]:
             origin=f"{path}:{entry['line']}",
             id=f"{locale.name}/{Path(entry['path']).stem}",
             path=str(present[Path(entry["path"]).stem]),
-            language=locale.name.replace("-", "."),
+            language=importing.locale_label(locale.name),
             speaker=entry["client_id"],
             split=SPLITS[split],
-            text=entry.get("sentence", ""),
+            text=importing.unquoted(entry.get("sentence", "")),
             gender=entry.get("gender", ""),
         )
         for entry in (found[n] for n in sorted(seeded(locale.name + split).permutation(len(found))[:most]))

@@ -2,8 +2,8 @@
 
     FOLDER/[data/]LOCALE/{train,dev,test}.tsv, and LOCALE/audio/SPLIT/*.wav or LOCALE/audio/SPLIT.tar.gz
 
-Archives are unpacked beside the manifest. A locale such as ta_in becomes ta. --languages names locales,
-and --splits splits, with commas between.
+Archives are unpacked beside the manifest. Labels are those of the Common Voice importer: ta_in is ta, and
+cmn_hans_cn is zh.CN. --languages names locales, and --splits splits, with commas between.
 """
 
 import shutil
@@ -33,9 +33,9 @@ def rows(out: Path, folder: str, languages: str = "", splits: str = "train,dev,t
                     origin=f"{path}:{number}",
                     id=f"{locale.name}/{split}/{Path(cells[1]).stem}",
                     path=str(audio / cells[1]),
-                    language=locale.name.partition("_")[0],
+                    language=importing.locale_label(locale.name),
                     split=parse_split(split),
-                    text=cells[2],
+                    text=importing.unquoted(cells[2]),
                     gender=cells[-1].strip().lower() if len(cells) > 6 else "",
                 )
 

@@ -2,12 +2,25 @@
 
 import argparse
 import inspect
+import re
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from phonolid.corpus.manifest import Row, write_manifest
 from phonolid.errors import PhonolidError, raise_faults
+
+# A locale's region is otherwise no dialect, and is left out.
+_LOCALE_LABELS = {
+    "zh-cn": "zh.CN",
+    "cmn": "zh.CN",
+    "zh-tw": "zh.TW",
+    "zh-hk": "yue",
+    "fil": "tl",
+    "nb": "no",
+    "rm-sursilv": "rm.sursilv",
+    "rm-vallader": "rm.vallader",
+}
 
 
 def main(rows: Callable[..., Iterable[Row]]) -> None:
@@ -60,3 +73,17 @@ def locales(folder: str, inner: str, wanted: str) -> list[Path]:
     names = [name.strip().lower() for name in wanted.split(",")] if wanted else list(found)
     raise_faults([f"{folder}: has no {name}; it has {', '.join(found)}" for name in names if name not in found])
     return [found[name] for name in names]
+
+
+def locale_label(locale: str) -> str:
+    """One label for a language whichever corpus names it: its ISO 639-1 code where it has one, and else its 639-3."""
+    name = locale.lower().replace("_", "-")
+    language = name.partition("-")[0]
+    return _LOCALE_LABELS.get(name) or _LOCALE_LABELS.get(language) or language
+
+
+def unquoted(sentence: str) -> str:
+    """The table has no quoting, but some sentences come from CSV, with quotes around them and their own doubled."""
+    if '""' in sentence and re.fullmatch(r'"([^"]|"")*"', sentence):
+        sentence = sentence[1:-1]
+    return sentence.replace('""', '"')

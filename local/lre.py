@@ -6,6 +6,9 @@
     lid07e1            LDC2009S04   *.sph anywhere. The key is a separate download: give it as --key.
 
 Ids repeat between sets, so each starts with its set. A file holds one side, whatever the key says of channels.
+
+Most of the English in lid96e1 is from outside CallFriend and of no known dialect, though its key calls it general
+American. So that label is kept only where the key names the call, as in `0z4k english.am.gen 10 callfriend,9104`.
 """
 
 import fnmatch
@@ -42,19 +45,22 @@ def rows(out: Path, folder: str, sets: str, key: str = "", split: str = "test") 
         keys = [Path(key)] if key else _keys(name, own) or _keys(name, files if layout == "lre03" else ())
         if not keys:
             raise PhonolidError(f"{folder}: holds no key of {name}, which is named like {SETS[name][1]}")
-        listed = [row for path in keys for row in read_key(path, [layout])]
+        listed = [
+            row for path in keys for row in read_key(path, [layout, *(["lre96-calls"] if layout == "lre96" else [])])
+        ]
         _require_match(listed, audio)
         for row in listed:
             path = audio[row.id]
-            yield row.model_copy(
-                update={
-                    "id": f"{name}:{row.id}",
-                    "path": str(path),
-                    "split": parse_split(split),
-                    "duration": row.duration or _folder_seconds(path),
-                    "collection": collection or row.collection,
-                }
-            )
+            fields = {
+                "id": f"{name}:{row.id}",
+                "path": str(path),
+                "split": parse_split(split),
+                "duration": row.duration or _folder_seconds(path),
+                "collection": collection or row.collection,
+            }
+            if name == "lid96e1" and row.language == "english.american.general" and not row.call:
+                fields |= {"language": "english.american", "collection": ""}
+            yield row.model_copy(update=fields)
 
 
 def _keys(name: str, files: Sequence[Path]) -> list[Path]:

@@ -2,14 +2,12 @@
 
 introduction: >-
   Each cell is our figure on the corpora that `folders` names, with the published one in brackets. They are closed-set
-  EERs in per cent, unless the title says otherwise. Throughout, Kaldi stands for HTK and liblinear for SVMlight, the
-  GMM back end's ratios are calibrated, and phones are ranked on our default weighting. Without OHSU, lre07 trains on
-  the segments of LRE 2005.
+  EERs in per cent, unless the title says otherwise. Throughout, Kaldi stands for HTK and liblinear for SVMlight, and
+  the GMM back end's ratios are calibrated. Without OHSU, lre07 trains on the segments of LRE 2005.
 
 substitutions:
   A: The SDC models have 512 Gaussians, not 2,048, and are scored on the background model's alignment.
   D: Each language's duration models are adapted from those of all languages.
-  F: The references are drawn from `train`, not from `devtest`.
   G: 4-grams grow from a twentieth of the trigrams, and all lower orders are kept.
   H: The English recogniser trained on OGI stands for the Hungarian one from Brno.
   K: There is no Korean recogniser, as OGI has no phone labels for Korean.
@@ -122,18 +120,18 @@ tables:
     marks: H
     lines:
       - {label: None, system: paper-pr-paper-en, published: [3.75, 14.71, 28.93, 4.08, 15.22, 31.25, 7.30, 16.50, 29.41]}
-      - {label: Utterances, system: paper-feedback-utterances, published: [4.07, 13.61, 27.54, 3.95, 15.06, 30.21, 7.42, 16.48, 28.95], marks: F}
-      - {label: Clusters, system: paper-feedback-clusters, published: [4.03, 13.55, 27.39, 3.97, 15.16, 30.06, 7.38, 16.43, 28.45], marks: F}
-      - {label: Contrast, system: paper-feedback-contrast, published: [3.97, 13.54, 26.81, 4.02, 15.09, 28.67, 7.28, 16.40, 27.94], marks: F}
+      - {label: Utterances, system: paper-feedback-utterances, published: [4.07, 13.61, 27.54, 3.95, 15.06, 30.21, 7.42, 16.48, 28.95]}
+      - {label: Clusters, system: paper-feedback-clusters, published: [4.03, 13.55, 27.39, 3.97, 15.16, 30.06, 7.38, 16.43, 28.45]}
+      - {label: Contrast, system: paper-feedback-contrast, published: [3.97, 13.54, 26.81, 4.02, 15.09, 28.67, 7.28, 16.40, 27.94]}
 
   - title: "Thesis, Table 6.5: relevance feedback with all recognisers"
     columns: [[lre96, 3], [lre03, 3], [lre05, 3]]
     marks: KR
     lines:
       - {label: None, system: paper-ppr, published: [21.16, 21.25, 24.23]}
-      - {label: Utterances, system: paper-ppr-feedback-utterances, published: [19.35, 20.54, 22.77], marks: F}
-      - {label: Clusters, system: paper-ppr-feedback-clusters, published: [17.91, 20.12, 22.18], marks: F}
-      - {label: Contrast, system: paper-ppr-feedback-contrast, published: [17.72, 20.20, 21.77], marks: F}
+      - {label: Utterances, system: paper-ppr-feedback-utterances, published: [19.35, 20.54, 22.77]}
+      - {label: Clusters, system: paper-ppr-feedback-clusters, published: [17.91, 20.12, 22.18]}
+      - {label: Contrast, system: paper-ppr-feedback-contrast, published: [17.72, 20.20, 21.77]}
 
   - title: "Thesis, Table 7.2: feature selection and 4-grams"
     columns: [[lre07, 30], [lre03, 30]]

@@ -65,7 +65,9 @@ def parser() -> argparse.ArgumentParser:
 
     identify = commands.add_parser("identify", parents=[scoring], help="tell the language of recordings")
     identify.add_argument("audio", nargs="+", metavar="AUDIO", help="files, folders of them, or - for standard input")
-    identify.add_argument("--raw", metavar="FORMAT:RATE", help="of audio with no header, such as mulaw:8000 or s16le:16000")
+    identify.add_argument(
+        "--raw", metavar="FORMAT:RATE", help="of audio with no header, such as mulaw:8000 or s16le:16000"
+    )
     identify.add_argument("--top", type=positive, metavar="K", help="languages to list (default: 3, or all in JSON)")
     identify.add_argument("--languages", type=languages, default=[], metavar="A,B", help="the answer is among these")
     identify.add_argument("--priors", type=priors, default={}, metavar="A=P,B=Q", help="the others share what is left")
@@ -81,7 +83,9 @@ def parser() -> argparse.ArgumentParser:
 
     score = commands.add_parser("score", help="measure anyone's scores in NIST's trial format")
     score.add_argument("key", type=user_path, metavar="KEY", help="one of NIST's keys from 1996 to 2007, or a manifest")
-    score.add_argument("scores", type=user_path, metavar="SCORES", help="lines of: test target condition segment t|f score")
+    score.add_argument(
+        "scores", type=user_path, metavar="SCORES", help="lines of: test target condition segment t|f score"
+    )
     score.add_argument("--json", action="store_true", help="print a line of JSON for each result")
 
     run = commands.add_parser("run", help="run an experiment of the recipe in the current folder")

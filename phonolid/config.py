@@ -22,6 +22,7 @@ from phonolid.recognisers.kinds import Derived, Listening, OnAlignments, Recogni
 from phonolid.recognisers.neural import NeuralTraining
 from phonolid.records import Names, Record, records_within
 from phonolid.sweeps import Sweep, expand_sweeps
+from phonolid.text import user_path
 
 # Names become folders and Snakemake targets.
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,59}$")]
@@ -45,6 +46,8 @@ class Corpus(Record):
     )
     collection: str = Field(default="", description="For all rows. A test may not share one with the training.")
     shards: int = Field(default=2, ge=1, le=1000, description="Jobs that share its features and counts.")
+
+    displaces = {"manifest": ("script", "options"), "script": ("manifest", "allow_commands")}
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
@@ -95,7 +98,7 @@ class Config(Record):
         return self._unfit
 
     def expand(self, text: str) -> str:
-        folders = {name: str(Path(folder).expanduser()) for name, folder in self.folders.items()}
+        folders = {name: str(user_path(folder)) for name, folder in self.folders.items()}
         return Template(text).safe_substitute(folders)
 
     def unset_folders(self, corpus: str) -> list[str]:
@@ -214,7 +217,7 @@ def _networks(frames: AnyFrameSettings) -> list[str]:
 
 def load_config(files: Sequence[Path], overrides: Mapping[str, Any] | None = None) -> Config:
     """Later files are laid over earlier ones, and `overrides` over all."""
-    layers = Layers(files, overrides or {})
+    layers = Layers(files, overrides or {}, Config)
     sweeps = expand_sweeps(layers)
     try:
         config = Config.model_validate(layers.values)

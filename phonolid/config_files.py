@@ -8,7 +8,9 @@ from typing import Any
 import yaml
 from pydantic_core import ErrorDetails
 
+from phonolid.config_merging import merged
 from phonolid.errors import PhonolidError
+from phonolid.records import Record
 from phonolid.storage import read_text
 
 Location = tuple[str | int, ...]
@@ -19,7 +21,7 @@ _MOST_VALUES = 100_000
 class Layers:
     """Every value stays text until the schema says otherwise, so `no` and `007` can be languages."""
 
-    def __init__(self, files: Sequence[Path], overrides: Mapping[str, Any]) -> None:
+    def __init__(self, files: Sequence[Path], overrides: Mapping[str, Any], schema: type[Record]) -> None:
         self.values: Any = {}
         self._places: dict[Location, str] = {}
         self._origins: dict[Location, Location] = {}
@@ -35,8 +37,8 @@ class Layers:
                 raise PhonolidError(f"{path}: an alias stands inside its own anchor") from None
             if not isinstance(layer, dict):
                 raise PhonolidError(f"{path}:1: expected settings, such as `experiments:`")
-            self.values = _merged(self.values, layer)
-        self.values = _merged(self.values, dict(overrides))
+            self.values = merged(self.values, layer, schema)
+        self.values = merged(self.values, dict(overrides), schema)
 
     def _plain(self, node: yaml.Node, path: Path, location: Location) -> Any:
         if len(self._places) > _MOST_VALUES:
@@ -54,6 +56,8 @@ class Layers:
                 raise PhonolidError(f"{place}: `{name}` is set twice")
             if name == "<<" and isinstance(value, yaml.MappingNode):
                 inherited |= self._plain(value, path, location)
+            elif name != "kind" and value.value in ("null", "~") and not value.style:
+                own[name] = None
             elif value.value != "":
                 self._places[*location, name] = place
                 own[name] = self._plain(value, path, (*location, name))
@@ -87,13 +91,3 @@ class Layers:
 def suggestion(word: str, known: Sequence[str]) -> str:
     close = difflib.get_close_matches(word.lower(), [name for name in known if name != word], 1)
     return f". Did you mean `{close[0]}`?" if close else ""
-
-
-def _merged(base: Any, layer: Any) -> Any:
-    """Maps merge key by key, but settings of one kind are not carried over to another."""
-    if not isinstance(layer, dict):
-        return layer
-    base = {"kind": base} if isinstance(base, str) else base
-    if not isinstance(base, dict) or base.get("kind", layer.get("kind")) != layer.get("kind", base.get("kind")):
-        return layer
-    return base | {key: _merged(base.get(key), value) for key, value in layer.items()}

@@ -38,7 +38,9 @@ class Model(Pipeline):
     def save(self, folder: str | os.PathLike[str]) -> None:
         storage.save(self, user_path(folder), "model")
 
-    def identify(self, audio: Audio, rate: int | None = None, *, raw: str | None = None, **options: Any) -> list[Answer]:
+    def identify(
+        self, audio: Audio, rate: int | None = None, *, raw: str | None = None, **options: Any
+    ) -> list[Answer]:
         """An answer for each channel of a file, of a file's bytes, of a file object, or of samples at `rate`.
 
         `raw`, such as `"mulaw:8000"`, is the format of a file or bytes with no header. The other options are those

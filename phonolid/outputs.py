@@ -1,5 +1,8 @@
 """Where each step's outputs lie. The rules take their patterns from here."""
 
+# The one target that is no experiment.
+PAPERS = "papers"
+
 OUTPUTS = {
     "corpus": "data/corpora/{name}",
     "segments": "data/segments/{name}",

@@ -2,7 +2,7 @@
 
 import typing
 from dataclasses import dataclass
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, ClassVar, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,6 +27,9 @@ class Record(BaseModel):
     """Checked, immutable, and closed: a misspelt key is an error."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+
+    # For settings that exclude one another: which ones each drops from the layers beneath it.
+    displaces: ClassVar[dict[str, tuple[str, ...]]] = {}
 
     def __getstate__(self) -> dict[Any, Any]:
         """Without what cached properties hold, such as an encoder's session, which cannot be pickled."""

@@ -11,11 +11,12 @@ from snakemake.exceptions import WorkflowError
 
 from phonolid.config import load_config
 from phonolid.errors import PhonolidError
-from phonolid.outputs import OUTPUTS
+from phonolid.outputs import OUTPUTS, PAPERS
 from phonolid.stages.code_digest import step_digest
 from phonolid.stages.launcher import Launcher
-from phonolid.stages.plan import PAPERS, Plan
-from phonolid.stages.workflow import failures, lock_folder
+from phonolid.stages.ownership import refuse_foreign_files
+from phonolid.stages.plan import Plan
+from phonolid.stages.workflow import config_files, failures, lock_folder
 
 
 def or_exit(function: Callable[..., Any], *arguments: Any) -> Any:
@@ -25,14 +26,9 @@ def or_exit(function: Callable[..., Any], *arguments: Any) -> Any:
         sys.exit(f"error: {error}")
 
 
-def config_files() -> list[Path]:
-    """Read by phonolid and not by Snakemake, so that faults come with their file and line."""
-    defaults, local = Path(workflow.basedir, "config.yaml"), Path("config.yaml")
-    files = [] if local.exists() and local.samefile(defaults) else [defaults]
-    return [*files, *([local] if local.exists() else []), *workflow.config_settings.configfiles]
-
-
-PLAN = Plan(or_exit(load_config, config_files(), workflow.config_settings.config))
+# The files are read by phonolid and not by Snakemake, so that faults come with their file and line.
+CONFIG_FILES = config_files(workflow.config_settings.configfiles, Path(workflow.basedir))
+PLAN = Plan(or_exit(load_config, CONFIG_FILES, workflow.config_settings.config))
 LAUNCHER = Launcher()
 
 
@@ -72,6 +68,7 @@ STARTED, LOCKS = time.time(), []
 
 onstart:
     LOCKS.append(or_exit(lock_folder))
+    or_exit(refuse_foreign_files, [output for job in workflow.dag.needrun_jobs() for output in job.output])
 
 
 onerror:

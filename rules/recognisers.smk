@@ -6,7 +6,8 @@ rule recogniser:
     output: directory(OUTPUTS["recogniser"])
     params: **params("recogniser")
     log: "exp/log/recogniser/{name}.log"
-    threads: min(8, max(1, workflow.cores // 4))
+    # A quarter of the cores, so that several train at once. On a cluster's node, all that the job was given are its own.
+    threads: min(8, max(1, workflow.cores // 4) if workflow.is_main_process else workflow.cores)
     resources: mem_mb=8000
     priority: 2
     message: "{rule}: {output}"

@@ -94,7 +94,7 @@ def test_common_voice_and_fleurs(mini, tmp_path):
     fleurs = imported(mini, "fleurs", tmp_path / "b", folder="fleurs", languages="de_de")
     assert len(fleurs) == 9 and {(row.language, row.speaker, row.gender) for row in fleurs} == {("de", "", "male")}
     moved = shutil.move(tmp_path / "b", tmp_path / "moved")
-    assert all(os.path.exists(row.path) for row in read_data(moved / "manifest.tsv"))  # noqa: PTH110
+    assert all(os.path.exists(row.path) for row in read_data(moved / "manifest.tsv"))
 
 
 def test_common_voice_says_what_it_leaves_out(mini, tmp_path):

@@ -16,9 +16,10 @@ from phonolid.kaldi.programs import run
 from phonolid.stages.code_digest import code_digest
 
 LAYERS = [
-    "errors", "closure", "records", "storage", "parallel", "kernels", "simd", "espeak", "kaldi", "audio", "corpus",
+    "errors", "text", "closure", "records", "storage", "parallel", "kernels", "simd", "espeak", "kaldi", "audio", "corpus",
     "grammars", "counting", "recognisers", "vectors", "tokenizers", "systems", "backends", "evaluation", "pipeline",
-    "answers", "model", "outputs", "config_files", "config_systems", "sweeps", "config", "report", "stages",
+    "answers", "model", "outputs", "config_merging",
+    "config_files", "config_systems", "sweeps", "config", "report", "stages",
     "commands", "cli", "__main__", "__init__",
 ]  # fmt: skip
 

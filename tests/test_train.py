@@ -18,7 +18,7 @@ def test_training_validates_shows_progress_and_ends_with_its_accuracy(trained):
     assert ["en.gb", "all", "5", "3.3", "5"] in [line.split() for line in out.splitlines()]
     assert re.search(r"Estimate for .*: [\d.]+ minutes, [\d.]+ GB of memory, and [\d.]+ GB of disk", out)
     assert re.search(r"\d+ of \d+ steps done", progress)
-    assert float(re.fullmatch(r"Cross-validated accuracy: ([\d.]+) %", out.splitlines()[-1])[1]) > 90
+    assert float(re.fullmatch(r"Cross-validated accuracy: ([\d.]+) % \(95 % interval: .*\)", out.splitlines()[-1])[1]) > 90
     assert "flatter" not in out
 
 

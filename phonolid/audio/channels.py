@@ -47,7 +47,8 @@ def channels_with_speech(windows: Iterable[Sequence[Sound]], copies_stay_copies:
 def _best_first(samples: Sequence[Floats]) -> list[int]:
     """The channels that are not silent, by their clarity. Of those within half a dB the first is best."""
     powers = np.array([channel.var() for channel in samples])
-    clarity = {int(n): _clarity(samples[n]) for n in np.flatnonzero(powers > _SILENT_POWER_RATIO * powers.max())}
+    audible = np.flatnonzero(powers > _SILENT_POWER_RATIO * powers.max()).tolist()
+    clarity = {channel: _clarity(samples[channel]) for channel in audible}
     return sorted(clarity, key=lambda channel: int(2 * (max(clarity.values()) - clarity[channel])))
 
 

@@ -56,7 +56,7 @@ def _sides_differ(call: Floats, rate: int) -> bool:
     """Whether one side is ever much the louder. In ordinary stereo neither is, which spares the search."""
     powers = [_step_powers(side, rate) for side in call.T]
     weaker, stronger = np.minimum(*powers), np.maximum(*powers)
-    return np.count_nonzero((stronger > _UNEQUAL_POWER * weaker) & (weaker > 0)) >= _LEAST_UNEQUAL_STEPS
+    return int(np.sum((stronger > _UNEQUAL_POWER * weaker) & (weaker > 0))) >= _LEAST_UNEQUAL_STEPS
 
 
 def _replace_leaks(call: Floats, rate: int) -> None:

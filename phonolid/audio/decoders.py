@@ -83,7 +83,8 @@ class DecodedTrack:
         # The first frame gives the rate and the channels, since headers can be wrong about both.
         first = next(frames, None)
         self.undecodable = first is None and self._losses.damaged
-        self.rate, self.channels = (first.rate, first.layout.nb_channels) if first else (16000, 1)
+        self.rate: int = first.rate if first else 16000
+        self.channels: int = first.layout.nb_channels if first else 1
         if self.channels > MOST_CHANNELS:
             raise ValueError(f"it has {self.channels} channels, and at most {MOST_CHANNELS} can be read")
         self._unread = itertools.chain([first], frames) if first else None

@@ -86,7 +86,7 @@ class Echo(NamedTuple):
         sent, heard = band_powers(delayed), band_powers(target)
         echo, noise = _gains(sent, heard) * _ringing(sent), noise_floor(heard)
         excess = np.maximum(heard - _OWN_FACTOR * (echo + noise), 0).sum(axis=1)
-        audible = (echo > noise / 2).any(axis=1)
+        audible = (echo / noise).max(axis=1) > 0.5
         return cls(audible, excess > _OWN_SHARE * heard.sum(axis=1), sent.sum(axis=1), heard.sum(axis=1))
 
     def target_has_own_voice(self) -> bool:

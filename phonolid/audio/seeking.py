@@ -25,6 +25,8 @@ class TrackReader:
         self._start, self._nothing = blocks, np.zeros((0, channels), np.float32)
         self._passes = 0
         self._copy: IO[bytes] | None = None
+        self._blocks: Iterator[Floats] = iter(())
+        self._held: Floats = self._nothing
         self.length: int | None = None
         self._restart()
 
@@ -49,7 +51,7 @@ class TrackReader:
 
     def _restart(self) -> None:
         self._blocks, self._decoded, self._passes = self._start(), 0, self._passes + 1
-        self._held: Floats = self._nothing
+        self._held = self._nothing
         if self._passes > _MOST_PASSES:
             self._copy = tempfile.SpooledTemporaryFile(SPOOLED_BYTES)  # noqa: SIM115 (`close` closes it)
 

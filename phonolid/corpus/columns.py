@@ -19,7 +19,9 @@ _OTHER_NAMES = {
 }
 KNOWN = {*REQUIRED, *TEXTS, *_OTHER_NAMES, "duration", "id"}
 
-_QUALIFIERS = r"(?:utt2|seg|segment|data)?(.+?)(?:id|idx|name|no|num|number|index|label|time)?(?:s|sec|secs|seconds|ms)?"
+_QUALIFIERS = (
+    r"(?:utt2|seg|segment|data)?(.+?)(?:id|idx|name|no|num|number|index|label|time)?(?:s|sec|secs|seconds|ms)?"
+)
 _HELD_OUT = {"dev", "val", "valid", "validation", "test", "testing", "eval"}
 
 

@@ -19,8 +19,7 @@ from phonolid.text import folded
 def _sources(rows: Sequence[Row]) -> list[list[tuple[str, str]]]:
     files = {path: os.path.realpath(path) for path in {row.path for row in rows}}
     named = (
-        (("recording", files[row.path]), ("speaker", folded(row.speaker)), ("call", folded(row.call)))
-        for row in rows
+        (("recording", files[row.path]), ("speaker", folded(row.speaker)), ("call", folded(row.call))) for row in rows
     )
     return [[source for source in sources if source[1]] for sources in named]
 
@@ -87,7 +86,9 @@ class Folds(Record):
         dev = np.array([segment.split == "dev" for segment in segments])
         classes, labels = np.unique([spelling[segment.language] for segment in segments], return_inverse=True)
         if len(classes) < 2:
-            raise PhonolidError(f"Training needs speech in two languages or more, but has only {quoted(classes.tolist())}.")
+            raise PhonolidError(
+                f"Training needs speech in two languages or more, but has only {quoted(classes.tolist())}."
+            )
         if untrained := set(classes) - set(classes[labels[~dev]]):
             raise PhonolidError(f"There are dev rows but no train rows for {quoted(sorted(map(str, untrained)))}.")
         refuse_overlap([s for s in segments if s.split != "dev"], [s for s in segments if s.split == "dev"], "dev")

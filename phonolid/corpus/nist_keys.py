@@ -20,6 +20,8 @@ LAYOUTS = {
     "lre05-dev": rf"(?P<id>\S*?{_DURATION}/\S+) (?P<language>\S+) (?P<call>\S+) (?P<side>[12]) \S+",
     "lre07": rf"(?P<id>\S+) (?P<language>\S+) \S+ \S+ \S+ {_DURATION}( .*)?",
     "lre96": r"(?P<id>[0-9a-z]{4}) (?P<language>\S+)",
+    # As evaluation sites kept it, in one file, with the call of each segment that is from CallFriend.
+    "lre96-calls": rf"(?P<id>[0-9a-z]{{4}}) (?P<language>\S+) {_DURATION}(?: callfriend[, ](?P<number>\d+))?",
 }
 
 _UNCHANGED = "arabic arabic.egyptian english farsi french german japanese korean russian spanish tamil vietnamese"
@@ -35,8 +37,21 @@ _LABELS = {label: label for label in _UNCHANGED.split()} | {
     "spanish.carib": "spanish.caribbean",
     "spanish.highland": "spanish.noncaribbean",
 }
+# The languages of 2007 whose dialects have tests, from which one under another spelling would drop out unseen.
+_DIALECTS_2007 = {
+    "chinese": ("cantonese", "mandarin", "mandarin.mainland", "mandarin.taiwan", "min", "wu"),
+    "english": ("american", "indian"),
+    "hindustani": ("hindi", "urdu"),
+    "spanish": ("caribbean", "noncaribbean"),
+}
+_LABELS |= {
+    spelling: f"{language}.{dialect}"
+    for language, dialects in _DIALECTS_2007.items()
+    for dialect in dialects
+    for spelling in (f"{language}.{dialect}", dialect)
+}
 _DIALECTS_2005 = {"english": ("american", "indian"), "mandarin": ("mainland", "taiwan")}
-_TARGETS_2007 = sorted({*map(language_of, _LABELS.values()), "bengali", "thai"} - {"french"})
+TARGETS_2007 = sorted({*map(language_of, _LABELS.values()), "bengali", "thai"} - {"french"})
 _MOST_TITLE_LINES = 5
 
 _SPLITTERS: Sequence[Callable[[str], list[str]]] = (
@@ -63,7 +78,8 @@ def read_key(path: Path, layouts: Sequence[str] = tuple(LAYOUTS)) -> list[Row]:
 
 
 def _joined(cells: Sequence[str]) -> str:
-    return " ".join(cell.strip() for cell in cells)
+    """With single blanks, however the columns were aligned."""
+    return " ".join(" ".join(cells).split())
 
 
 def _rows(path: Path, lines: Sequence[tuple[int, str]], layout: str) -> list[Row]:
@@ -87,15 +103,15 @@ def _row(origin: str, columns: dict[str, str], layout: str) -> Row:
     if columns.get("dialect") in _DIALECTS_2005.get(columns["language"], ()):
         label += f".{columns['dialect']}"
     call = columns.get("call", "")
-    if call.startswith("cf_"):
-        call = callfriend_call(label, call.removeprefix("cf_"))
+    if number := columns.get("number") or (call.startswith("cf_") and call.removeprefix("cf_")):
+        call = callfriend_call(label, number)
     return Row(
         origin=origin,
         id=PurePosixPath(columns["id"]).name.removesuffix(".sph"),
         path="",
         language=label,
         call=call,
-        speaker=call and f"{call}-{'a' if columns['side'] in 'a1' else 'b'}",
+        speaker=f"{call}-{'a' if columns['side'] in 'a1' else 'b'}" if "side" in columns else "",
         gender=columns["gender"] if columns.get("gender") in ("m", "f") else "",
         duration=float(columns["duration"]) if "duration" in columns else None,
         collection="ohsu" if columns.get("source") == "ohsu" else "",
@@ -104,9 +120,11 @@ def _row(origin: str, columns: dict[str, str], layout: str) -> Row:
 
 def _label(label: str, open_set: bool) -> str:
     """The out-of-set languages of 2007 are not known for sure, so there only a misspelt target is an error."""
-    if label in _LABELS:
-        return _LABELS[label]
-    meant = difflib.get_close_matches(language_of(label), _TARGETS_2007, 1, 0.8)
+    if known := _LABELS.get(re.sub(r"[-_]", "", label)):
+        return known
+    if "." in label and (dialects := _DIALECTS_2007.get(language_of(label))):
+        raise ValueError(f"the dialect {label!r} is not known. Those of {language_of(label)} are {', '.join(dialects)}")
+    meant = difflib.get_close_matches(language_of(label), TARGETS_2007, 1, 0.8)
     if open_set and all(label.split(".")) and meant in ([], [language_of(label)]):
         return label
     raise ValueError(f"the language {label!r} is not known")

@@ -50,10 +50,12 @@ class Lattices(Record):
 
     def make(self, folder: Path, graph: str, scores: bytes, search: Search) -> bytes:
         """An archive of lattices from one of state scores."""
-        beams = f"--beam={self.beam} --lattice-beam={self.lattice_beam}"
-        return run(
-            f"latgen-faster-mapped --acoustic-scale={search.acoustic_scale} {beams} --allow-partial=true --verbose=-1 "
-            f"--determinize-lattice={str(self.determinize).lower()} 0.mdl {graph} ark:- ark:-",
-            folder,
-            scores,
+        options = self.decoder_options(search.acoustic_scale)
+        return run(f"latgen-faster-mapped {options} --verbose=-1 0.mdl {graph} ark:- ark:-", folder, scores)
+
+    def decoder_options(self, acoustic_scale: float) -> str:
+        # By default Kaldi keeps 200 states whatever the beam, which is more than most of our graphs have.
+        return (
+            f"--acoustic-scale={acoustic_scale} --beam={self.beam} --lattice-beam={self.lattice_beam} --min-active=0 "
+            f"--determinize-lattice={str(self.determinize).lower()} --allow-partial=true"
         )

@@ -47,4 +47,6 @@ def wilson_interval(right: Mask, groups: Ints, weights: Floats) -> tuple[float, 
     count = np.clip(share * (1 - share) / variance, fewest, most) if variance > 1e-12 else fewest
     pull = _Z_95**2 / count
     reach = np.sqrt(pull * max(0, share * (1 - share)) + pull**2 / 4)
-    return max(0.0, float((share + pull / 2 - reach) / (1 + pull))), min(1.0, float((share + pull / 2 + reach) / (1 + pull)))
+    return max(0.0, float((share + pull / 2 - reach) / (1 + pull))), min(
+        1.0, float((share + pull / 2 + reach) / (1 + pull))
+    )

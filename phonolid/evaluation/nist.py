@@ -3,15 +3,16 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from phonolid.corpus.folds import find_groups
-from phonolid.corpus.labels import within
+from phonolid.corpus.labels import language_of, within
 from phonolid.corpus.manifest import Row
+from phonolid.corpus.nist_keys import TARGETS_2007
 from phonolid.errors import PhonolidError, raise_faults
 from phonolid.evaluation.metrics import OUT_OF_SET, forced_choices
 from phonolid.evaluation.trials import Trials, by_duration
@@ -22,6 +23,7 @@ GENERAL = "general_lr"
 
 _LINE = re.compile(r"(\S+) (\S+) (closed|open)(?:[_-]set)? (\S+) (t|f|true|false) (\S+)(?: \S+)?", re.IGNORECASE)
 _MOST_TITLE_LINES = 5
+_SCORERS_OUT_OF_SET = "zzz"
 
 
 class _Verdict(NamedTuple):
@@ -34,16 +36,34 @@ class _Verdict(NamedTuple):
 _Verdicts = dict[str, dict[str, _Verdict]]
 
 
-def trial_lines(task: str, trials: Trials) -> Iterator[str]:
-    """In a test of dialects, a target is known by the last part of its name."""
-    short = [target.rpartition(".")[2] for target in trials.targets]
-    names = short if task != GENERAL and len(set(short)) == len(short) else trials.targets
+def trial_lines(task: str, trials: Trials, test_labels: Collection[str]) -> Iterator[str]:
+    """`test_labels` are those of the whole test, out-of-set ones too."""
+    names = _target_names(task, trials.targets, test_labels)
+    labels = [_true_label(*pair) for pair in zip(trials.labels, trials.truth, strict=True)]
     segments = [_bare(own) for own in trials.ids]
     segments = segments if len(set(segments)) == len(segments) else list(map(_token, trials.ids))
-    for segment, label, ratios in zip(segments, trials.labels, trials.ratios, strict=True):
+    for segment, label, ratios in zip(segments, labels, trials.ratios, strict=True):
         for name, ratio in zip(map(_token, names), ratios, strict=True):
             decision = "t" if ratio > 0 else "f"
             yield f"{task} {name} {trials.condition}_set {segment} {decision} {ratio:.7g} {_token(label)}"
+
+
+def _target_names(task: str, targets: Sequence[str], test_labels: Collection[str]) -> Sequence[str]:
+    """As NIST's scorer knows them, where that leaves no doubt: a language in the general test, and else a dialect."""
+    if task != GENERAL:
+        short = [target.rpartition(".")[2] for target in targets]
+        return short if len(set(short)) == len(short) else targets
+
+    def stands_for_its_language(target: str) -> bool:
+        related = (label for label in (*targets, *test_labels) if within(label, [language_of(target)]))
+        return language_of(target) in TARGETS_2007 and all(within(label, [target]) for label in related)
+
+    return [language_of(target) if stands_for_its_language(target) else target for target in targets]
+
+
+def _true_label(label: str, truth: int) -> str:
+    """The scorer would take German in 2005 for a target of 2007, so it gets its own name for what is out-of-set."""
+    return _SCORERS_OUT_OF_SET if truth == OUT_OF_SET and any(t in label.lower() for t in TARGETS_2007) else label
 
 
 def _token(text: str) -> str:

@@ -78,9 +78,7 @@ def by_language(trials: Trials) -> Iterator[LanguageResult]:
     for target in np.unique(trials.truth):
         name, own = trials.targets[target], trials.truth == target
         dialects = {label: trials.labels == label for label in sorted(set(trials.labels[own].tolist()))}
-        for label, rows in (
-            {name: own} | {d: r for d, r in dialects.items() if folded(d) != folded(name)}
-        ).items():
+        for label, rows in ({name: own} | {d: r for d, r in dialects.items() if folded(d) != folded(name)}).items():
             used = rows | ~own
             rates = _per_cent(
                 errors=np.mean(trials.choices[rows] != target),

@@ -69,7 +69,8 @@ def _of_test(test: str, by_duration: Mapping[str, Trials]) -> dict[str, Any]:
         "languages": languages,
         "targets": list(chosen.values()),
         "confusions": {
-            label: [int(np.sum(whole.choices[whole.labels == label] == choice)) for choice in chosen] for label in labels
+            label: [int(np.sum(whole.choices[whole.labels == label] == choice)) for choice in chosen]
+            for label in labels
         },
     }
 

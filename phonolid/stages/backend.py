@@ -54,7 +54,9 @@ class FitBackend(Job):
         accuracy = HeldOutAccuracy.of(validated[chunks], natural.rows(chunks), folds.classes)
         # The calibration of a few segments can fail where their plain scores do not.
         hedge = unsure(natural)
-        hedged = HeldOutAccuracy.of(hedge.apply(natural.scores, natural.seconds)[chunks], natural.rows(chunks), folds.classes)
+        hedged = HeldOutAccuracy.of(
+            hedge.apply(natural.scores, natural.seconds)[chunks], natural.rows(chunks), folds.classes
+        )
         learned = accuracy.beats_chance or hedged.beats_chance
         if not learned:
             log.warning("%s: no better than chance on held-out speech, so the model is made unsure", self.system)

@@ -20,12 +20,14 @@ class Earlier(Record):
     counts: tuple[Path, ...]
     folds: Path
 
-    def evidence(self, memorises: bool) -> Evidence:
+    def evidence(self, settings: BankSettings) -> Evidence:
         folds = read_folds(self.folds)
-        held_out = folds.rounds(memorises)[0] if memorises else folds.dev
+        held_out = folds.rounds(memorises=True)[0] if settings.memorises else folds.dev
         rows = ~held_out & (folds.roles != "cut")
         statistics = Statistics.stacked(read_shards([self.counts], rows))
-        return Evidence(read_bank(self.bank).grammars, statistics, folds.labels[rows], folds.classes)
+        return Evidence(
+            read_bank(self.bank).grammars, statistics, folds.labels[rows], folds.classes, settings.ranked_on
+        )
 
 
 class FitBank(Job):
@@ -36,9 +38,7 @@ class FitBank(Job):
     def run(self, out: Path, threads: int) -> None:
         recogniser = self.recogniser.load()
         self.settings.require_room(recogniser)
-        bank = self.settings.derive(
-            recogniser, self.earlier.evidence(self.settings.memorises) if self.earlier else None
-        )
+        bank = self.settings.derive(recogniser, self.earlier.evidence(self.settings) if self.earlier else None)
         storage.save(bank, out, "extractor")
         write_symbols(out / "phones.txt", recogniser.phones)
         for number, grammar in enumerate(bank.grammars, start=1):

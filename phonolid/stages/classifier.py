@@ -6,13 +6,18 @@ from pathlib import Path
 import numpy as np
 
 from phonolid import storage
+from phonolid.corpus.folds import Folds, assign_folds
+from phonolid.errors import PhonolidError
 from phonolid.records import Array, Mask, Record
 from phonolid.stages.folds import read_folds
 from phonolid.stages.genders import read_female
 from phonolid.stages.job import Job
 from phonolid.systems import Classifier, ClassifierSettings
 from phonolid.systems.examples import Examples
+from phonolid.systems.vsm import Vsm
 from phonolid.vectors.statistics import Statistics, read_shards
+
+_REFERENCE_FOLDS = 4
 
 
 class HeldOutScores(Record):
@@ -46,8 +51,26 @@ class TrainClassifier(Job):
 
         final, rounds = fit_without(folds.dev), folds.rounds(self.memorises)
         judges = [final if folds.dev.any() else fit_without(held) for held in rounds]
+        if isinstance(final, Vsm) and final.settings.refers_to_dev:
+            final, judges, rounds = self._with_dev_references(final, folds)
         storage.save(final, out, "classifier")
         storage.save(self._score(judges, rounds, len(folds.classes)), out, "scores")
+
+    def _with_dev_references(self, trained: Vsm, folds: Folds) -> tuple[Vsm, list[Classifier], list[Mask]]:
+        """The final classifier, and others for parts of the `dev` rows, none of which may refer to its own speakers."""
+        if len(np.unique(folds.groups[folds.dev])) < 2:
+            raise PhonolidError("Feedback that is `drawn_from: dev` needs dev rows of two speakers or more.")
+        chunks = folds.dev & (folds.roles == "chunk")
+        statistics = Statistics.stacked(read_shards(self.counts, chunks))
+        parts = np.full(len(folds.dev), -1)
+        parts[folds.dev] = assign_folds(folds.labels[folds.dev], folds.groups[folds.dev], _REFERENCE_FOLDS)
+
+        def referring_to(rows: Mask) -> Vsm:
+            usable = rows[chunks] & (statistics.seconds > 0)
+            return trained.referring_to(statistics.rows(usable), folds.labels[chunks][usable])
+
+        rounds = [parts == part for part in np.unique(parts[folds.dev])]
+        return referring_to(folds.dev), [referring_to(~held) for held in rounds], rounds
 
     def _score(self, judges: Sequence[Classifier], rounds: Sequence[Mask], classes: int) -> HeldOutScores:
         rows = len(rounds[0])

@@ -1,13 +1,15 @@
-"""Digests of code, since Snakemake does not notice an edit to an imported module."""
+"""Digests of the code that a job runs, since Snakemake does not notice an edit to an imported module."""
 
-import ast
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from phonolid.closure import closure
-from phonolid.storage import digest, read_text
+from phonolid.stages.code_units import Import, parse
+from phonolid.storage import digest
 
 _PACKAGE = Path(__file__).parents[1]
+# These word messages, or fetch programs, and so decide no result.
+_NEVER_COUNTED = {_PACKAGE / name for name in ("errors.py", "kaldi/install.py", "audio/losses.py")}
 
 
 def step_digest(step: str) -> str:
@@ -16,29 +18,50 @@ def step_digest(step: str) -> str:
 
 @cache
 def code_digest(source: Path) -> str:
-    """Covers the file and all that it imports from the package or from its own folder, with its weights.
+    """Covers all that the file can reach in the package or in its own folder, and those modules' weights."""
+    return digest("\n".join(sorted(reachable_code(source))))
 
-    Comments do not count.
+
+def reachable_code(source: Path) -> set[str]:
+    """The texts of the units that can run, starting from a script's statements or from a job's `run`.
+
+    Reach is judged by name alone, which errs towards too much: any `apply` stands for that of every class in reach.
     """
-    reached = closure([source], lambda path: _parse(path)[1])
-    return digest("".join(sorted(_parse(path)[0] for path in reached)))
+    mentioned = {"run", *parse(source).classes}
+    # For each file in reach, the names that its own counted units mention.
+    reached: dict[Path, set[str]] = {source: set()}
+    texts: set[str] = set()
+    size = -1
+    while size != (size := len(texts) + len(mentioned) + len(reached)):
+        for path, used in list(reached.items()):
+            for unit in parse(path).units:
+                if unit.names <= mentioned and not (unit.text in texts and unit.mentions <= used):
+                    texts.add(unit.text)
+                    used |= unit.mentions
+            mentioned |= used
+            for imported in parse(path).imports:
+                # A package's own file passes on what it imports.
+                if imported.bound in (mentioned if path.name == "__init__.py" else used):
+                    mentioned.add(imported.member)
+                    files = _files(imported, path.parent)
+                    reached |= {file: set() for file in files if file not in reached and file not in _NEVER_COUNTED}
+                    texts |= set() if files else {str(imported)}
+    return texts | set(_weights(reached))
+
+
+def _weights(sources: dict[Path, set[str]]) -> Iterator[str]:
+    files = (source.with_suffix(".npz") for source in sources)
+    return (digest(file.read_bytes().hex()) for file in files if file.exists())
 
 
 @cache
-def _parse(source: Path) -> tuple[str, frozenset[Path]]:
-    tree = ast.parse(read_text(source), source)
-    own: set[Path] = set()
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            own.update(*(_files(alias.name, source) for alias in node.names))
-        elif isinstance(node, ast.ImportFrom) and node.module:
-            # Taking one module from a package does not depend on all that the package itself imports.
-            own.update(*(_files(f"{node.module}.{a.name}", source) or _files(node.module, source) for a in node.names))
-    weights = source.with_suffix(".npz")
-    return digest(ast.unparse(tree) + (weights.read_bytes().hex() if weights.exists() else "")), frozenset(own)
+def _files(imported: Import, folder: Path) -> set[Path]:
+    """Taking one module from a package does not depend on all that the package itself imports."""
+    as_module = _module_files(f"{imported.module}.{imported.member}", folder) if imported.member else None
+    return as_module or _module_files(imported.module, folder)
 
 
-def _files(module: str, source: Path) -> set[Path]:
-    stems = (root.joinpath(*module.split(".")) for root in (_PACKAGE.parent, source.parent))
+def _module_files(module: str, folder: Path) -> set[Path]:
+    stems = (root.joinpath(*module.split(".")) for root in (_PACKAGE.parent, folder))
     files = (file for stem in stems for file in (stem.with_suffix(".py"), stem / "__init__.py"))
-    return {file for file in files if (_PACKAGE in file.parents or file.parent == source.parent) and file.is_file()}
+    return {file for file in files if (_PACKAGE in file.parents or file.parent == folder) and file.is_file()}

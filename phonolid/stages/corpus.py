@@ -1,6 +1,7 @@
 """Runs a script that writes a corpus's manifest."""
 
 import logging
+import os
 import subprocess
 import sys
 from functools import cache
@@ -24,9 +25,24 @@ class MakeCorpus(Job):
     def source(self) -> Path:
         return Path(self.script) if self.script.endswith(".py") else RECIPE / "local" / f"{self.script}.py"
 
+    def places(self) -> list[str]:
+        """The options that name what it reads."""
+        return [
+            value
+            for name, value in self.options.items()
+            if name in ("folder", "key") or os.path.isfile(value) or ("/" in value and os.path.isdir(value))
+        ]
+
+    def refuse_to_overwrite(self, out: Path) -> None:
+        for place in (*self.places(), str(self.source)):
+            if Path(place).resolve().is_relative_to(out.resolve()):
+                raise PhonolidError(
+                    f"{place} lies in {out}, where the recipe writes that corpus's manifest and removes all else. "
+                    "Move it out of data/corpora."
+                )
+
     def fingerprint(self) -> str:
-        watched = (self.options[name] for name in ("folder", "key") if name in self.options)
-        return " ".join([code_digest(self.source), *map(_stamp, watched)])
+        return " ".join([code_digest(self.source), *map(_stamp, self.places())])
 
     def run(self, out: Path, threads: int) -> None:
         options = [f"--{name}={value}" for name, value in self.options.items()]

@@ -13,6 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from phonolid.errors import PhonolidError
 from phonolid.stages.job import Job
+from phonolid.stages.ownership import list_as_written
 from phonolid.storage import atomic
 
 log = logging.getLogger("phonolid")
@@ -40,6 +41,8 @@ def execute(step: str, job_file: str, output: str, log_file: str, threads: int, 
             if not out.suffix:
                 out.mkdir()
             job_type.model_validate_json(settings).run(out, threads)
+            if out.is_dir():
+                list_as_written(out)
     except (PhonolidError, OSError) as error:
         log.error("error: %s\nThe log is %s", error, Path(log_file).absolute())
         return 1

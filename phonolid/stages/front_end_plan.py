@@ -25,6 +25,7 @@ from phonolid.stages.source import PrepareSource
 from phonolid.stages.ubm import BackgroundSettings, FitUbm
 from phonolid.storage import digest
 from phonolid.tokenizers.bank import BankSettings
+from phonolid.vectors.weighting import Weighting
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,9 @@ class FrontEndPlan:
             corpus = corpus.model_copy(update={"script": "kaldi_commands", "options": {"folder": corpus.manifest}})
         if corpus.script:
             options = {key: self.config.expand(value) for key, value in corpus.options.items()}
-            made = self.own(MakeCorpus(script=corpus.script, options=options), name=name)
+            importer = MakeCorpus(script=corpus.script, options=options)
+            made = self.own(importer, name=name)
+            importer.refuse_to_overwrite(made)
         job = MakeSegments(
             data=str(made / "manifest.tsv") if made else self.config.expand(corpus.manifest or ""),
             made_by_script=made,
@@ -142,6 +145,9 @@ class FrontEndPlan:
             assert judge.folder
             counts = self.counts(judge, self.experiment.train, "train")
             earlier = Earlier(bank=judge.folder, counts=counts, folds=self.folds())
+        else:
+            # Nothing is ranked, so systems that differ only in that share this bank.
+            settings = settings.model_copy(update={"ranked_on": Weighting()})
         label = f"{recogniser.label}-{settings.grammars.kind}-{settings.counts.kind}{settings.count_order}"
         job = FitBank(settings=settings, recogniser=recogniser.file, earlier=earlier)
         return PlannedExtractor(label, recogniser.frames, self.shared(job, label))

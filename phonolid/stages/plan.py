@@ -5,12 +5,10 @@ from contextlib import suppress
 
 from phonolid.config import Config
 from phonolid.errors import PhonolidError
-from phonolid.outputs import OUTPUTS
+from phonolid.outputs import OUTPUTS, PAPERS
 from phonolid.stages.experiment_plan import ExperimentPlan, behind
 from phonolid.stages.job import Job
 from phonolid.stages.papers import Published, Tabulate
-
-PAPERS = "papers"
 
 
 class Plan:

@@ -32,7 +32,9 @@ class ScoredTests(Record):
             yield from ((test, own) for own in Task(classes, level, self.targets).trials(rows, scores))
             for name, targets in self.tasks.items():
                 task = Task(classes, level, targets)
-                if (inside := task.owners(rows) != OUT_OF_SET).any():
+                inside = (owners := task.owners(rows)) != OUT_OF_SET
+                # Segments of one dialect alone cannot show whether dialects are told apart.
+                if len(set(owners[inside])) > 1:
                     yield from (
                         (f"{test}:{name}", own) for own in task.trials([*compress(rows, inside)], scores[inside])
                     )

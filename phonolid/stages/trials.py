@@ -18,6 +18,8 @@ class WriteTrials(Job):
             for name, trials in self.scored.trials(system):
                 test, _, task = name.partition(":")
                 if trials.duration == "all":
-                    by_test[test].append(trial_lines(task or GENERAL, trials))
+                    by_test[test].append((task or GENERAL, trials))
             for test, parts in by_test.items():
-                storage.write_lines(out / f"{system}.{test}.txt", (line for lines in parts for line in lines))
+                labels = {label for _, trials in parts for label in trials.labels.tolist()}
+                lines = (line for task, trials in parts for line in trial_lines(task, trials, labels))
+                storage.write_lines(out / f"{system}.{test}.txt", lines)

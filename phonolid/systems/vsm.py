@@ -43,6 +43,11 @@ class VsmSettings(Record):
     # In cross-validation, short cuts made the SVMs no better.
     learns_from_cuts: ClassVar[bool] = False
 
+    @property
+    def refers_to_dev(self) -> bool:
+        """If so, `fit` leaves the references of its feedback to `Vsm.referring_to`."""
+        return self.feedback is not None and self.feedback.drawn_from == "dev"
+
     def fit(self, examples: Examples) -> "Vsm":
         fitted = (self._fit_part(part, examples.labels) for part in self.parts(examples.statistics))
         return Vsm(settings=self, hyperplanes=tuple(fitted))
@@ -68,7 +73,9 @@ class VsmSettings(Record):
                 scales = scales * np.isin(np.arange(len(scales)), columns)
                 vectors = self.weighting.apply(counts, scales)[:, columns]
             weights, biases = train(vectors, labels)
-        references = self.feedback.fit(vectors, labels, weights) if self.feedback else None
+        references = None
+        if self.feedback and not self.refers_to_dev:
+            references = self.feedback.fit(vectors, labels, weights)
         return Hyperplanes(scales=scales, weights=weights, biases=biases, columns=columns, references=references)
 
 
@@ -91,6 +98,16 @@ class Vsm(Record):
                 margins = self.settings.feedback.expand(vectors, margins, own.references)
             scores.append(self._by_class(margins + own.biases))
         return np.concatenate(scores, axis=1)
+
+    def referring_to(self, statistics: Statistics, labels: Ints) -> "Vsm":
+        """The same SVMs, with the references of their feedback drawn from these segments."""
+        assert self.settings.feedback
+        hyperplanes = []
+        for part, planes in zip(self.settings.parts(statistics), self.hyperplanes, strict=True):
+            vectors = planes.selected(self.settings.weighting.apply(part, planes.scales))
+            references = self.settings.feedback.fit(vectors, labels, planes.weights)
+            hyperplanes.append(planes.model_copy(update={"references": references}))
+        return Vsm(settings=self.settings, hyperplanes=tuple(hyperplanes))
 
     def vector(self, segment: Statistics) -> Floats:
         parts = zip(self.settings.parts(segment), self.hyperplanes, strict=True)

@@ -24,6 +24,7 @@ from phonolid.tokenizers.topt import Topt
 from phonolid.tokenizers.untrained import Null, RandomSubsets
 from phonolid.vectors.selection import Ranking, RankingByDefault
 from phonolid.vectors.statistics import Statistics, column_orders
+from phonolid.vectors.weighting import Weighting
 
 WINDOW_SECONDS = 60
 MOST_NGRAMS = 50_000_000
@@ -38,6 +39,9 @@ class BankSettings(Record):
     counts: Counter = Field(default=Exact(), description="The counter.")
     count_order: int = Field(default=2, ge=1, le=4, description="N-grams up to this order are counted.")
     grown_from: RankingByDefault = Field(default=Ranking(), description="Picks the trigrams that 4-grams extend.")
+    ranked_on: Weighting = Field(
+        default=Weighting(), description="The vectors whose SVMs rank phones for grammars, and trigrams for 4-grams."
+    )
     prune: NonNegativeFloat = Field(default=0.01, description="Smaller counts in a segment are dropped.")
 
     def earlier(self) -> "BankSettings | None":
@@ -47,7 +51,8 @@ class BankSettings(Record):
         if isinstance(self.grammars, Null | RandomSubsets):
             return None
         order = max(2, self._grammar_order)
-        return BankSettings(grammars=self.grammars.earlier(), counts=self.grammars.derived_from, count_order=order)
+        grammars, counts = self.grammars.earlier(), self.grammars.derived_from
+        return BankSettings(grammars=grammars, counts=counts, count_order=order, ranked_on=self.ranked_on)
 
     def derive(self, recogniser: Recogniser, evidence: Evidence | None) -> "Bank":
         """`evidence` has the counts of the earlier bank."""

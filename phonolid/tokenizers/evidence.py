@@ -1,7 +1,7 @@
 """What grammars are derived from: an earlier bank's counts on the training speech."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy.special import xlogy
@@ -24,17 +24,18 @@ class Evidence:
     statistics: Statistics
     labels: Ints
     classes: Sequence[str]
+    weighting: Weighting = field(default_factory=Weighting)
 
     def separation_margins(self, order: int, tokenizer: int = 0, names: Sequence[str] = ()) -> Floats:
         """`[class, n-gram]`: the size of its weight in that class's SVM on n-grams up to `order`."""
-        statistics, weighting = self.statistics.tokenizer(tokenizer, order), Weighting()
+        statistics, weighting = self.statistics.tokenizer(tokenizer, order), self.weighting
         sides = (self.labels == self.classes.index(name) for name in names or self.classes)
         weights, _ = _RANKING_SVM.fit_sides(weighting.apply(statistics, weighting.fit(statistics)), sides)
         return np.abs(weights.T[:, -statistics.widths[0][-1] :]).astype(np.float64)
 
     def with_four_grams(self, ranking: Ranking) -> list[Grammar]:
         """The same grammars, listing the 4-grams that grow from the trigrams which `ranking` keeps."""
-        weighting, widths = Weighting(), np.array(self.statistics.widths)
+        weighting, widths = self.weighting, np.array(self.statistics.widths)
         scales, ends = weighting.fit(self.statistics), widths.sum(axis=1).cumsum()
         orders = column_orders(self.statistics.widths)
         trigrams, vectors = np.flatnonzero((orders == 3) & (scales > 0)), weighting.apply(self.statistics, scales)

@@ -1,4 +1,4 @@
-"""Relevance feedback: a query is moved towards the training vectors that are most like it (chapter 6)."""
+"""Relevance feedback: a query is moved towards the reference vectors that are most like it (chapter 6)."""
 
 from typing import Annotated, Literal, Self
 
@@ -29,7 +29,8 @@ class Utterances(Record):
     """Equation 6.3."""
 
     kind: Literal["utterances"] = "utterances"
-    references: PositiveInt = Field(default=200, description="Training segments of each class, drawn at random.")
+    references: PositiveInt = Field(default=200, description="Segments of each class, drawn at random.")
+    drawn_from: Literal["train", "dev"] = Field(default="train", description="Their split. The thesis takes `dev`.")
     relevant: PositiveInt = Field(default=40, description="The nearest references that a query is expanded with.")
     weight: float = Field(default=0.2, ge=0, le=1, description="Their share of the expanded query.")
 

@@ -1,5 +1,9 @@
-# Snakemake reads this by itself. Options on the command line win over it.
-cores: all
+# Snakemake reads this by itself. Options on the command line win over it, and it wins over any --profile.
+__use_yte__: true
+__definitions__:
+  - from phonolid.stages.workflow import default_cores
+# All that may be used, unless a --profile is given, which then says how many.
+cores: ?default_cores()
 # Jobs are many and short, so solving for the best schedule costs more than it saves.
 scheduler: greedy
 # A rule only waits for its job, so it needs no second Snakemake to run in.
