@@ -109,6 +109,7 @@ def main() -> None:
     parser.add_argument("--exp", type=Path, default=Path("exp"))
     parser.add_argument("--page", type=Path, default=HERE.parent / "docs/results.md")
     parser.add_argument("--tables", type=Path, default=HERE / "claims.yaml")
+    parser.add_argument("--picture", default="cv12", metavar="EXPERIMENT", help="whose DET curves the README shows")
     options = parser.parse_args()
     findings = Findings(options.exp)
     tables: dict[str, dict[str, Any]] = yaml.load(read_text(options.tables), yaml.BaseLoader)
@@ -121,7 +122,7 @@ def main() -> None:
 
     page = re.sub(r"(?s)<!-- table: (\S+) -->.*?<!-- end -->", filled, read_text(options.page))
     options.page.write_text(page, encoding="utf-8")
-    report = read_text(options.exp / "cv12/report.html")
+    report = read_text(options.exp / options.picture / "report.html")
     picture = report[report.index("<svg") : report.index("</svg>")]
     options.page.with_name("det.svg").write_text(f"{picture}</svg>\n", encoding="utf-8")
 

@@ -1,5 +1,6 @@
-"""A bank of tokenizers, from features to counts, against one run of gmm-latgen-faster for each.
+"""A bank of tokenizers, from features to counts, against Kaldi's lattice decoder run the faster of two ways.
 
+One is gmm-latgen-faster for each tokenizer. The other scores the states once, and decodes those scores for each.
 Both use the same model, grammars, acoustic scale and test speech. Kaldi is not charged for
 building its graphs, writing its lattices or counting their n-grams.
 """
@@ -7,7 +8,7 @@ building its graphs, writing its lattices or counting their n-grams.
 import argparse
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -16,6 +17,7 @@ import numpy as np
 from benchmarks.timing import side_by_side, timed, use_one_core
 from phonolid.audio.layout import Layout
 from phonolid.config import load_config
+from phonolid.counting.lattice import Lattices
 from phonolid.grammars.export import compile_grammar
 from phonolid.kaldi.archives import matrix_entry, read_matrices
 from phonolid.kaldi.monophones import compile_graph, write_flat_model
@@ -122,17 +124,22 @@ def main() -> None:
         for number, grammar in enumerate(bank.grammars):
             compile_grammar(folder / "G.fst", grammar, bank.acoustic_scale)
             compile_graph(folder, len(bank.recogniser.phones), "G.fst", f"HCLG.{number}.fst", "final.mdl")
-        settings = f"--beam={options.beam:g} --lattice-beam={options.lattice_beam:g}"
-        settings += " --determinize-lattice=false" * options.raw
+        lattices = Lattices(beam=options.beam, lattice_beam=options.lattice_beam, determinize=not options.raw)
+        settings = lattices.decoder_options(bank.acoustic_scale)
+        print(f"Kaldi's settings: {settings}")
 
-        def decode() -> None:
+        def decode(program: str, archive: str) -> None:
             for number in range(len(bank.grammars)):
-                files = f"final.mdl HCLG.{number}.fst ark:feats.ark ark:/dev/null"
-                run(f"gmm-latgen-faster {settings} --acoustic-scale={bank.acoustic_scale} {files}", folder)
+                run(f"{program} {settings} final.mdl HCLG.{number}.fst ark:{archive} ark:/dev/null", folder)
 
-        contenders = {
+        def score_once_and_decode() -> None:
+            run("gmm-compute-likes final.mdl ark:feats.ark ark:likes.ark", folder)
+            decode("latgen-faster-mapped", "likes.ark")
+
+        contenders: dict[str, Callable[[], object]] = {
             "phonolid": lambda: bank.apply(read_matrices(folder / "feats.ark"), layout),
-            f"gmm-latgen-faster {settings}": decode,
+            "gmm-latgen-faster": lambda: decode("gmm-latgen-faster", "feats.ark"),
+            "gmm-compute-likes and latgen-faster-mapped": score_once_and_decode,
         }
         side_by_side(contenders, seconds, options.rounds)
 

@@ -23,9 +23,10 @@ class TimedLattices(Lattices):
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--configfile", type=Path, default=CONFIGFILE)
+    parser.add_argument("--experiment", default="decoding")
     parser.add_argument("--clips", type=int, default=120)
     options = parser.parse_args()
-    bank, speech, _ = bank_and_speech(options.configfile, "decoding", "topt", options.clips)
+    bank, speech, _ = bank_and_speech(options.configfile, options.experiment, "topt", options.clips)
     search = Search(bank.recogniser.stay, bank.grammars, bank.acoustic_scale, bank.settings.count_order)
     scores = list(map(bank.recogniser.scorer(range(len(bank.recogniser.phones))), speech))
     use_one_core()
@@ -34,10 +35,8 @@ def main() -> None:
         list(counter.count(scores[:1], search))
         _making.clear()
         counting = timed(lambda: list(counter.count(scores, search))) - sum(_making)  # noqa: B023 (it is called at once)
-        print(
-            f"beams {beam} and {lattice_beam}, {determinize=}: making {sum(_making):.1f} s, counting {counting:.1f} s"
-        )
-    print(f"speed-up: {sum(_making) / counting:.1f}")
+        times = f"making {sum(_making):.1f} s, counting {counting:.1f} s, {counting / sum(_making):.2f} of that"
+        print(f"beams {beam} and {lattice_beam}, {determinize=}: {times}")
 
 
 if __name__ == "__main__":

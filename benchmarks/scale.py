@@ -6,15 +6,14 @@ The counts are those of one recogniser's five trigram TOPTs, with as many non-ze
 
 import argparse
 import os
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 from scipy.sparse import csr_matrix
 
+from benchmarks.timing import logged_cost
 from phonolid import storage
 from phonolid.audio.mfcc import Mfcc
 from phonolid.backends.gmm import GmmPairs
@@ -25,26 +24,29 @@ from phonolid.model import Model
 from phonolid.stages.backend import BranchParts, FitBackend
 from phonolid.stages.classifier import TrainClassifier
 from phonolid.stages.job import Job
+from phonolid.stages.launcher import Launcher
 from phonolid.systems.vsm import VsmSettings
 from phonolid.vectors.statistics import Statistics
 
-CLASSES, TOKENIZERS, WIDTHS, RECOGNISERS = 23, 5, (20, 400, 8000), 6
+TOKENIZERS, WIDTHS, RECOGNISERS = 5, (20, 400, 8000), 6
 SECONDS, SEGMENTS_A_SPEAKER, SPEAKERS_A_SHARD = (30, 3, 10), 40, 10
 PHONES_A_SECOND = 10
 
+_LAUNCHER = Launcher()
 
-def write_counts(folder: Path, chunks: int, prune: float) -> list[Path]:
+
+def write_counts(folder: Path, chunks: int, classes: int, prune: float) -> list[Path]:
     """An n-gram's log count is its commonness, plus a little for the language, more for the speaker, and noise."""
     random, shards = np.random.default_rng(0), []
     sizes = np.tile(WIDTHS, TOKENIZERS)
     commonness = random.normal(0, 1.2, sizes.sum()).astype(np.float32)
-    of_class = random.normal(0, 0.04, (CLASSES, sizes.sum())).astype(np.float32)
+    of_class = random.normal(0, 0.04, (classes, sizes.sum())).astype(np.float32)
     noise = random.normal(0, 0.8, 20 * sizes.sum()).astype(np.float32)
     speakers, seconds, kept = chunks // SEGMENTS_A_SPEAKER, np.tile(SECONDS, SEGMENTS_A_SPEAKER).astype(float), 0
     for first in range(0, speakers, SPEAKERS_A_SHARD):
         parts = []
         for speaker in range(first, min(speakers, first + SPEAKERS_A_SHARD)):
-            means = commonness + of_class[speaker % CLASSES] + random.normal(0, 0.2, sizes.sum()).astype(np.float32)
+            means = commonness + of_class[speaker % classes] + random.normal(0, 0.2, sizes.sum()).astype(np.float32)
             starts = random.integers(len(noise) - len(means), size=len(seconds))
             counts = np.exp(means + np.array([noise[start : start + len(means)] for start in starts]))
             totals = np.add.reduceat(counts, np.cumsum(sizes) - sizes, axis=1)
@@ -58,11 +60,11 @@ def write_counts(folder: Path, chunks: int, prune: float) -> list[Path]:
     return shards
 
 
-def write_folds(folder: Path, chunks: int) -> None:
+def write_folds(folder: Path, chunks: int, classes: int) -> None:
     groups = np.arange(chunks * len(SECONDS)) // (SEGMENTS_A_SPEAKER * len(SECONDS))
     folds = Folds(
-        classes=tuple(map(str, range(CLASSES))),
-        labels=groups % CLASSES,
+        classes=tuple(map(str, range(classes))),
+        labels=groups % classes,
         groups=groups,
         folds=groups % 5,
         roles=np.tile(["chunk", "cut", "cut"], chunks),
@@ -73,25 +75,24 @@ def write_folds(folder: Path, chunks: int) -> None:
 
 
 def timed(name: str, job: Job, out: Path) -> None:
-    """As the recipe runs it, on one core."""
-    command = [sys.executable, "-m", "phonolid.stages", job.step, str(job.file()), str(out), f"{out}.log", "1"]
-    started = time.monotonic()
-    _, status, usage = os.wait4(subprocess.Popen(command, env=os.environ | {"OMP_NUM_THREADS": "1"}).pid, 0)
-    if status:
+    """As the recipe runs it, on one core. The figures are those at the end of its log."""
+    log = out.with_suffix(".log")
+    if not _LAUNCHER.run(job.step, str(job.file()), str(out), str(log), 1, tempfile.gettempdir()):
         sys.exit(f"{name} failed")
-    minutes, busy = (time.monotonic() - started) / 60, (usage.ru_utime + usage.ru_stime) / 60
-    print(f"{name}: {minutes:.1f} minutes ({busy:.1f} of the processor), {usage.ru_maxrss / 2**20:.1f} GB at the peak")
+    _, cost = logged_cost(log)
+    print(f"{name}: {cost.seconds / 60:.1f} minutes, {cost.megabytes / 1000:.1f} GB at the peak")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--segments", type=int, default=60_000, help="two thirds are trained on")
+    parser.add_argument("--classes", type=int, default=23)
     parser.add_argument("--prune", type=float, default=0.05)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
-        here, shards = Path(), write_counts(Path(), options.segments, options.prune)
-        write_folds(here, options.segments)
+        here, shards = Path(), write_counts(Path(), options.segments, options.classes, options.prune)
+        write_folds(here, options.segments, options.classes)
         storage.save(Mfcc(), here, "source")
         settings, classifier = VsmSettings(svm_per="tokenizer"), Path("classifier")
         job = TrainClassifier(settings=settings, counts=(tuple(shards),), folds=here, memorises=False, genders=None)
@@ -101,7 +102,7 @@ def main() -> None:
             tree, model = BackendTree(settings=backend, classifiers=RECOGNISERS), Path(backend.kind)
             timed(
                 f"{backend.kind} back end of {RECOGNISERS}",
-                FitBackend(backend=tree, branches=branches, folds=here),
+                FitBackend(system=backend.kind, backend=tree, branches=branches, folds=here),
                 model,
             )
             print(f"  accuracy on the dev segments: {100 * Model.load(model).held_out_accuracy:.1f} %")

@@ -22,12 +22,18 @@ RATE = 8000
 # Of each language. No two share a speaker of the source, and the last is for the test.
 _HOUSEHOLDS = 9
 _CLIPS_A_HOUSEHOLD = 60
+_MOST_CLIPS_DECODED = 500
+
+
+def shuffled(rows: Sequence[Row]) -> list[Row]:
+    """To take a sample from. Every nth row could fall in step with the order of a manifest."""
+    return [rows[number] for number in np.random.default_rng(0).permutation(len(rows))]
 
 
 def write_clips(folder: Path, manifest: Path, count: int, seconds: float) -> list[Path]:
     paths = [folder / f"{number:06}.wav" for number in range(count)]
     folder.mkdir(parents=True, exist_ok=True)
-    decoded = itertools.cycle(_decoded(read_data(manifest)[::8]))
+    decoded = itertools.cycle(_decoded(shuffled(read_data(manifest))[:_MOST_CLIPS_DECODED]))
     for path, samples in zip(paths, _joined(decoded, seconds), strict=False):
         soundfile.write(path, samples, RATE)
     return paths

@@ -55,14 +55,17 @@ def loudest_second(sound: Sound) -> Sound:
     return Sound(sound.cut(first, first + FRAMES_PER_SECOND).samples, sound.rate)
 
 
-def material(manifest: Path, music: Path | None) -> dict[str, list[Sound]]:
+def material(manifest: Path, music: Path | None, sounds_of_a_kind: int) -> dict[str, list[Sound]]:
     random = np.random.default_rng(1)
     clips = list(sounds(make_segments([row for row in read_manifest(manifest) if row.split == "test"], None)))
     sets = {
         "speech": clips,
         "speech, 1 s": [loudest_second(clip) for clip in clips],
         "speech, telephone, 5 dB": [telephone(add_noise(clip, 5, random)) for clip in clips],
-        **{f"{kind}, 40 s": [Sound(non_speech(kind, 40, random), RATE) for _ in range(40)] for kind in KINDS},
+        **{
+            f"{kind}, 40 s": [Sound(non_speech(kind, 40, random), RATE) for _ in range(sounds_of_a_kind)]
+            for kind in KINDS
+        },
     }
     for path in sorted(music.iterdir()) if music else []:
         with Recording(path) as recording:
@@ -75,13 +78,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--manifest", type=Path, default=SPEECH / "cv12.tsv")
     parser.add_argument("--music", type=Path, help="a folder of recorded music without singing")
+    parser.add_argument("--sounds", type=int, default=40, help="of each synthetic kind")
     options = parser.parse_args()
     detectors: dict[str, Callable[[Sound], bool]] = {
         "phonolid": lambda sound: bool(LearnedDetector().detect(sound).any()),
         "Silero": silero(),
         "energy": lambda sound: bool(EnergyDetector().detect(sound).any()),
     }
-    sets = material(options.manifest, options.music)
+    sets = material(options.manifest, options.music, options.sounds)
     audio_seconds = sum(sound.seconds for own in sets.values() for sound in own)
     columns: dict[str, list[object]] = {"audio": [*sets, "times real time"], "clips": [*map(len, sets.values()), ""]}
     for name, finds_speech in detectors.items():

@@ -1,7 +1,7 @@
 """The time and peak memory of every rule, system and command, on a small input and on a large one."""
 
 import argparse
-import re
+import math
 import shutil
 import sys
 from collections import defaultdict
@@ -10,8 +10,8 @@ from pathlib import Path
 
 from tabulate import tabulate
 
-from benchmarks.speech import SPEECH, write_calls, write_clips
-from benchmarks.timing import Cost, measured
+from benchmarks.speech import SPEECH, shuffled, write_calls, write_clips
+from benchmarks.timing import Cost, logged_cost, measured
 from phonolid.config import load_config
 from phonolid.corpus.data import read_data
 from phonolid.corpus.manifest import write_manifest
@@ -19,29 +19,23 @@ from phonolid.stages.experiment_plan import behind
 from phonolid.stages.plan import Plan
 from phonolid.stages.workflow import RECIPE, snakemake
 
-_CONFIGFILE = Path(__file__).with_suffix(".yaml")
 _PHONOLID = (sys.executable, "-m", "phonolid")
 _OF_ONE_SYSTEM = ("bank", "ubm", "counts", "classifier", "backend", "scores")
-_CALL_MINUTES = 2
 
 
-def run_recipe(folder: Path, speech: Path, hours: float, cores: int) -> Cost:
+def run_recipe(folder: Path, speech: Path, configfile: Path, hours: float, minutes: float, cores: int) -> Cost:
     """The recognisers that grow learn from a tenth as much transcribed speech."""
-    write_calls(folder / "calls", speech / "deep4.tsv", hours, _CALL_MINUTES)
-    books = read_data(speech / "transcribed-en_books.tsv")
-    write_manifest(folder / "growing.tsv", books[:: max(1, round(10 / hours))])
-    write_manifest(folder / "fixed.tsv", read_data(speech / "transcribed-zh.tsv")[::2])
-    return measured(snakemake(["stages"], "--configfile", _CONFIGFILE, "--cores", str(cores)), folder)
+    write_calls(folder / "calls", speech / "deep4.tsv", hours, minutes)
+    books, other = (shuffled(read_data(speech / f"transcribed-{name}.tsv")) for name in ("en_books", "zh"))
+    write_manifest(folder / "growing.tsv", books[: math.ceil(len(books) * hours / 10)])
+    write_manifest(folder / "fixed.tsv", other[: len(other) // 2])
+    return measured(snakemake(["stages"], "--configfile", configfile, "--cores", str(cores)), folder)
 
 
-def costs_from_logs(folder: Path) -> dict[str, Cost]:
+def costs_from_logs(folder: Path, configfile: Path) -> dict[str, Cost]:
     """Of each rule, and then of each system from its features on. What systems share counts for each."""
-    logs = (path.read_text() for path in folder.glob("exp/log/**/*.log"))
-    found = (
-        re.fullmatch(r"\w+ (\S+) started.*finished in (\S+) s, with at most (\d+) MB\n", log, re.S) for log in logs
-    )
-    by_output = {match[1]: Cost(float(match[2]), float(match[3])) for match in found if match}
-    plan, groups = Plan(load_config([RECIPE / "config.yaml", _CONFIGFILE])), defaultdict(list)
+    by_output = dict(map(logged_cost, folder.glob("exp/log/**/*.log")))
+    plan, groups = Plan(load_config([RECIPE / "config.yaml", configfile])), defaultdict(list)
     for output, job in behind(plan.jobs, plan.outputs("stages")).items():
         kind = f" {job.model_dump()['settings']['kind']}" if job.step == "recogniser" else ""
         groups[f"rule {job.step}{kind}"].append(by_output[output])
@@ -61,19 +55,21 @@ def show_growth(costs: Mapping[float, Mapping[str, Cost]]) -> None:
     print(tabulate(rows, header, "github", floatfmt=("", ".1f", ".1f", ".0f")), end="\n\n")
 
 
-def commands(folder: Path, speech: Path, recipes: Mapping[float, Path]) -> Iterator[tuple[str, Sequence[str | Path]]]:
+def commands(
+    folder: Path, speech: Path, recipes: Mapping[float, Path], seconds: int
+) -> Iterator[tuple[str, Sequence[str | Path]]]:
     small = next(iter(recipes.values()))
     yield "--help", ["--help"]
     for hours, own in recipes.items():
         yield f"validate, {hours:g} h of calls", ["validate", own / "calls/calls.tsv"]
-    audio = {"one clip": (1, 5), "3,000 files of 1 s": (3000, 1), "one file of 2 h": (1, 7200)}
+    audio = {"one clip": (1, 5), f"{seconds:,} files of 1 s": (seconds, 1), f"one file of {seconds:,} s": (1, seconds)}
     for number, shape in enumerate(audio.values()):
         write_clips(folder / f"clips{number}", speech / "wide.tsv", *shape)
     for preset in ("pretrained", "scratch"):
         model = small / f"exp/stages/{preset}/model"
         for number, name in enumerate(audio):
             yield f"identify, {preset}, {name}", ["identify", model, folder / f"clips{number}"]
-        yield f"evaluate, {preset}, 85 min of Opus", ["evaluate", model, speech / "wide.tsv"]
+        yield f"evaluate, {preset}, the test of wide", ["evaluate", model, speech / "wide.tsv"]
     for hours, own in recipes.items():
         yield (
             f"score, the test of {hours:g} h",
@@ -81,9 +77,9 @@ def commands(folder: Path, speech: Path, recipes: Mapping[float, Path]) -> Itera
         )
 
 
-def show_commands(folder: Path, speech: Path, recipes: Mapping[float, Path]) -> None:
+def show_commands(folder: Path, speech: Path, recipes: Mapping[float, Path], seconds: int) -> None:
     rows = []
-    for name, arguments in commands(folder, speech, recipes):
+    for name, arguments in commands(folder, speech, recipes, seconds):
         one, two = (measured([*_PHONOLID, *arguments], folder, cores) for cores in (1, 2))
         rows.append((name, one.seconds, two.seconds, one.seconds / two.seconds, one.megabytes))
     header = ["", "s, one core", "s, two cores", "ratio", "MB, one core"]
@@ -95,23 +91,27 @@ def main() -> None:
     parser.add_argument("--speech", type=Path, default=SPEECH)
     parser.add_argument("--work", type=Path, default=Path("exp/stages-benchmark"), help="what is done there is kept")
     parser.add_argument("--hours", type=float, nargs=2, default=[1, 10], help="of two-channel calls")
+    parser.add_argument("--call-minutes", type=float, default=2)
+    parser.add_argument("--identify-seconds", type=int, default=3600, help="of the audio for each run of identify")
+    parser.add_argument("--configfile", type=Path, default=Path(__file__).with_suffix(".yaml"))
     parser.add_argument(
         "--parts", nargs="+", choices=["recipe", "commands", "cores"], default=["recipe", "commands", "cores"]
     )
     options = parser.parse_args()
-    work, speech = options.work.absolute(), options.speech.absolute()
+    work, speech, configfile = options.work.absolute(), options.speech.absolute(), options.configfile.absolute()
     recipes = {hours: work / f"{hours:g}h" for hours in options.hours}
     if "recipe" in options.parts:
         for hours, folder in recipes.items():
-            run_recipe(folder, speech, hours, 2)
-        show_growth({hours: costs_from_logs(folder) for hours, folder in recipes.items()})
+            run_recipe(folder, speech, configfile, hours, options.call_minutes, 2)
+        show_growth({hours: costs_from_logs(folder, configfile) for hours, folder in recipes.items()})
     if "commands" in options.parts:
-        show_commands(work, speech, recipes)
+        show_commands(work, speech, recipes, options.identify_seconds)
     if "cores" in options.parts:
         seconds = []
         for cores in (1, 2):
             shutil.rmtree(work / "cores", ignore_errors=True)
-            seconds.append(run_recipe(work / "cores", speech, options.hours[0], cores).seconds)
+            cost = run_recipe(work / "cores", speech, configfile, options.hours[0], options.call_minutes, cores)
+            seconds.append(cost.seconds)
         print(f"\nThe small recipe: {seconds[0]:.0f} s on one core, {seconds[0] / seconds[1]:.2f} times that on two")
 
 

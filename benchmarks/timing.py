@@ -1,6 +1,7 @@
 """Timing functions on one core, and measuring whole commands."""
 
 import os
+import re
 import shutil
 import statistics
 import subprocess
@@ -46,6 +47,14 @@ def measured(command: Sequence[str | Path], folder: Path, cores: int | None = No
     return Cost(time.perf_counter() - started, memory / 1e6, disk / 1e9, output)
 
 
+def logged_cost(log: Path) -> tuple[str, Cost]:
+    """The output and the cost of a job that finished."""
+    found = re.fullmatch(r"\w+ (\S+) started.*finished in (\S+) s, with at most (\d+) MB\n", log.read_text(), re.S)
+    if not found:
+        sys.exit(f"{log} is not the log of a finished job")
+    return found[1], Cost(float(found[2]), float(found[3]))
+
+
 def use_one_core() -> None:
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     threadpool_limits(1)
@@ -64,4 +73,5 @@ def side_by_side(contenders: Mapping[str, Callable[[], object]], audio_seconds: 
     medians = list(map(statistics.median, zip(*by_round, strict=True)))
     for name, seconds in zip(contenders, medians, strict=True):
         print(f"{name}: {seconds:.2f} s, {audio_seconds / seconds:,.0f} times real time")
-    print(f"speed-up: {min(medians[1:]) / medians[0]:.1f}")
+    if len(medians) > 1:
+        print(f"speed-up: {min(medians[1:]) / medians[0]:.1f}")

@@ -8,18 +8,17 @@ from pathlib import Path
 from benchmarks.speech import SPEECH, write_calls
 from benchmarks.timing import measured
 
-_CALL_MINUTES = 10
-
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--manifest", type=Path, default=SPEECH / "deep4.tsv")
     parser.add_argument("--work", type=Path, default=Path("exp/training-benchmark"))
     parser.add_argument("--hours", type=float, default=40)
+    parser.add_argument("--call-minutes", type=float, default=10)
     parser.add_argument("--presets", nargs="+", default=["pretrained", "scratch"])
     options = parser.parse_args()
     work = options.work.absolute()
-    calls = write_calls(work / f"{options.hours:g}h", options.manifest, options.hours, _CALL_MINUTES)
+    calls = write_calls(work / f"{options.hours:g}h", options.manifest, options.hours, options.call_minutes)
     for preset in options.presets:
         shutil.rmtree(work / preset, ignore_errors=True)
         cost = measured([sys.executable, "-m", "phonolid", "train", calls, "--out", preset, "--preset", preset], work)

@@ -31,13 +31,22 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--speech", type=Path, default=SPEECH)
     parser.add_argument("--models", type=Path, default=Path("exp/wide-presets"))
+    parser.add_argument("--encoder", default=EncoderSettings().model)
     options = parser.parse_args()
-    settings = json.loads(Path(hf_hub_download(EncoderSettings().model, "generation_config.json")).read_bytes())
+    settings = json.loads(Path(hf_hub_download(options.encoder, "generation_config.json")).read_bytes())
     whispers = {token.strip("<|>") for token in settings["lang_to_id"]}
     columns: dict[str, list[Any]] = {}
     for preset in ("pretrained", "scratch"):
         model, data, started = options.models / preset, options.speech / "wide.tsv", time.monotonic()
-        phonolid("train", data, "--out", model, "--preset", preset)
+        phonolid(
+            "train",
+            data,
+            "--out",
+            model,
+            "--preset",
+            preset,
+            *(["--encoder", options.encoder] if preset == "pretrained" else []),
+        )
         minutes = (time.monotonic() - started) / 60
         languages, dialects, fleurs = (
             json.loads(phonolid("evaluate", model, manifest, "--json", "--level", level))

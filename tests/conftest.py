@@ -1,7 +1,16 @@
+import os
 import shutil
 
 import pytest
-from helpers import Project, read_tsv
+from helpers import ROOT, Project, read_tsv
+from strict.sitecustomize import FILTERS
+
+
+def pytest_configure(config):
+    """A deprecation warning from our own code is an error, here and in every process that the tests start."""
+    for category, module in FILTERS:
+        config.addinivalue_line("filterwarnings", f"error::{category.__name__}:{module}")
+    os.environ["PYTHONPATH"] = str(ROOT / "tests/strict")
 
 
 @pytest.fixture(scope="session")

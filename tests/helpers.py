@@ -6,9 +6,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-import av
 import numpy as np
 import soundfile
+from encoding import encoded
 from scipy.sparse import csr_matrix
 
 from phonolid import espeak
@@ -92,17 +92,9 @@ def write_audio(path, *channels, rate=16000, **options):
     return path
 
 
-def write_container(path, samples, rate, codec, video=False):
-    """An M4A, a video and the like, with mono sound."""
-    with av.open(str(path), "w") as container:
-        sound = container.add_stream(codec, rate, layout="mono")
-        if video:
-            picture = container.add_stream("mpeg4", 5, width=32, height=32)
-            blank = av.VideoFrame.from_ndarray(np.zeros((32, 32, 3), np.uint8))
-            container.mux([*picture.encode(blank), *picture.encode()])
-        frame = av.AudioFrame.from_ndarray(samples[None].astype(np.float32), "flt", "mono")
-        frame.rate, frame.pts = rate, 0
-        container.mux([*sound.encode(frame), *sound.encode()])
+def write_container(path, samples, rate, codec):
+    """An M4A, or a video with mono sound."""
+    path.write_bytes(encoded({".m4a": "ipod", ".mp4": "mp4", ".mkv": "matroska"}[path.suffix], codec, rate, samples))
     return path
 
 

@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
 from scipy.special import log_softmax, softmax
-from scipy.stats import multivariate_normal
+from scipy.stats import binomtest, multivariate_normal
 
 from phonolid.backends.gmm import Gmm, GmmPairs
 from phonolid.backends.held_out import HeldOut
 from phonolid.backends.kinds import BackendTree
-from phonolid.backends.logistic import Average, Logistic
+from phonolid.backends.logistic import Average, Logistic, unsure
+from phonolid.evaluation.accuracy import HeldOutAccuracy, wilson_interval
 
 
 def simulated(seed, segments, shares=(1, 1, 1), noises=(1.0,)):
@@ -107,3 +108,54 @@ def test_held_out_figures_do_not_flatter_a_back_end_that_can_remember_its_rows(f
     tree = BackendTree(settings=GmmPairs(scores="stacked"), classifiers=1)
     tree = BackendTree(settings=Average(), classifiers=1, members=(tree,)) if fused else tree
     assert np.mean(tree.fit(noise, [20])[1].argmax(axis=1) == labels) < 0.47
+
+
+@pytest.mark.parametrize("settings", [Logistic(), Average(), GmmPairs()])
+@pytest.mark.parametrize("seed", range(4))
+def test_no_scale_is_negative_at_any_duration(settings, seed):
+    held_out, _ = simulated(seed, 40, noises=(1, 1))
+    # The second classifier leans away from the truth, and so does the first on long segments.
+    signs = np.column_stack([np.where(held_out.seconds < 3, 1, -1), np.full(40, -1)])
+    backend = settings.fit(held_out.with_scores(held_out.scores * signs[:, :, None]))
+    assert (backend.classifier_scales(np.geomspace(0.1, 1000, 20)) > -1e-9).all()
+
+
+def test_the_unsure_back_end_keeps_the_classifiers_order():
+    held_out, _ = simulated(0, 200)
+    on_training_rows = np.eye(3)[:, None] + [0.3, 0, -0.2]
+    probabilities = softmax(unsure(held_out).apply(on_training_rows, np.ones(3)), axis=1)
+    assert probabilities.argmax(axis=1).tolist() == [0, 1, 2] and probabilities.max() < 0.4
+
+
+def test_the_interval_is_wilsons_for_independent_segments_and_wider_where_speakers_err_together():
+    right, ones = np.arange(200) < 160, np.ones(200)
+    expected = binomtest(160, 200).proportion_ci(method="wilson")
+    np.testing.assert_allclose(wilson_interval(right, np.arange(200), ones), expected, atol=1e-3)
+    expected = binomtest(8, 10).proportion_ci(method="wilson")
+    np.testing.assert_allclose(wilson_interval(right, np.arange(200) // 20, ones), expected)
+
+
+def test_the_interval_covers_the_true_accuracy():
+    random, speakers, covered = np.random.default_rng(0), np.arange(120) // 10, 0
+    for _ in range(400):
+        low, high = wilson_interval(random.random(120) < random.beta(4, 1, 12)[speakers], speakers, np.ones(120))
+        covered += low < 0.8 < high
+    assert covered > 0.91 * 400
+
+
+def test_always_naming_the_largest_class_does_not_beat_chance():
+    labels = (np.arange(500) < 50).astype(int)
+    rows = HeldOut(np.zeros((500, 1, 2)), np.ones(500), labels, np.arange(500))
+    guessing, knowing = (HeldOutAccuracy.of(np.eye(2)[said], rows, "ab") for said in (0 * labels, labels))
+    assert (guessing.share, guessing.beats_chance, knowing.beats_chance) == (0.9, False, True)
+
+
+def test_the_held_out_accuracy_of_a_calibration_of_noise_is_that_of_chance():
+    accuracies = []
+    for seed in range(30):
+        random, labels = np.random.default_rng(seed), np.arange(12) % 2
+        noise = HeldOut(random.standard_normal((12, 4, 2)), random.uniform(1, 9, 12), labels, np.arange(12))
+        accuracies.append(
+            BackendTree(settings=Logistic(), classifiers=4).fit(noise, [1] * 4)[1].argmax(axis=1) == labels
+        )
+    assert np.mean(accuracies) < 0.56

@@ -1,7 +1,10 @@
-import pytest
-from helpers import ROOT, jobs_of
+import os
 
-from phonolid.config import load_config
+import pytest
+from helpers import ROOT, Project, jobs_of
+
+from phonolid.config import Corpus, load_config
+from phonolid.config_systems import VsmSystem
 from phonolid.errors import PhonolidError
 
 
@@ -107,3 +110,49 @@ def test_members_that_do_not_fit_stop_only_the_experiments_that_use_them(tmp_pat
     assert jobs_of(config, "toy")
     with pytest.raises(PhonolidError, match=rf"mine\.yaml:2: .*{message}"):
         jobs_of(config, "toy-methods")
+
+
+def test_a_change_from_the_default_kind_drops_its_settings_and_naming_that_kind_does_not(tmp_path):
+    text = """
+    systems: {ppr: {kind: lm}, topt: {kind: vsm}, paper-sdc: {frames: {kind: encoder}}}
+    recognisers: {toy-cs: {kind: asm}, paper-en: {frames: {kind: mfcc}}}
+    """
+    config = load(tmp_path, text)
+    assert (config.systems["ppr"].count_order, config.systems["topt"].grammars.size) == (3, 20)
+    assert (config.systems["paper-sdc"].frames.speech.kind, config.systems["paper-sdc"].gaussians) == ("learned", 512)
+    assert (config.recognisers["toy-cs"].corpus, config.recognisers["paper-en"].frames.normalise) == (None, "mean")
+
+
+def test_a_shipped_setting_can_be_replaced_or_taken_out(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", "/people/me")
+    text = """
+    corpora: {lre07: {manifest: ~/mine.tsv}, ohsu: {script: mine.py, languages: null}}
+    systems: {topt: {replace: true, prune: 0.5}, talm: {grammars: null}, replace: {count_order: 1}}
+    """
+    config = load(tmp_path, text)
+    assert config.corpora["lre07"] == Corpus(manifest="/people/me/mine.tsv", shards=8)
+    assert config.corpora["ohsu"] == Corpus(script="mine.py", collection="ohsu", shards=8)
+    assert config.systems["topt"] == VsmSystem(prune=0.5) and config.systems["talm"] == VsmSystem()
+    assert config.systems["replace"].count_order == 1
+
+
+def test_the_papers_systems_rank_on_plain_frequencies_and_still_share_their_null_banks():
+    jobs = jobs_of(
+        load_config([ROOT / "config.yaml"], {"folders": dict.fromkeys(["callfriend", "ogi", "lre03"], "x")}), "lre96"
+    )
+    banks = [job for job in jobs.values() if job.step == "bank" and "paper" in job.recogniser.folder.name]
+    assert {(bank.earlier is not None, bank.settings.ranked_on.power) for bank in banks} == {(True, 1), (False, 0.5)}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["mien"], "`mien` is not under `experiments`. The targets are toy, toy-methods, lre96"),
+        (["toy", "--configfile=~/bad.yaml"], "bad.yaml:2: not valid YAML"),
+        (["toy", "--cores", "1", "--configfile", "gone.yaml"], "gone.yaml: No such file"),
+    ],
+)
+def test_run_names_a_wrong_target_or_file_itself(arguments, message, tmp_path):
+    (tmp_path / "bad.yaml").write_text("systems:\n\tppr: {}\n")
+    done = Project(tmp_path).phonolid("run", *arguments, env=os.environ | {"HOME": str(tmp_path)})
+    assert done.returncode == 1 and message in done.stderr and len(done.stderr.splitlines()) == 1

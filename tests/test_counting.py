@@ -250,3 +250,9 @@ def test_thirty_minutes_neither_underflow_nor_need_more_memory_than_two(scale):
         np.testing.assert_allclose(counts, minutes * one, rtol=1e-3, atol=1e-6)
     assert 300 < one[0, :20].sum() < 2000
     assert peaks[30] < 1.2 * peaks[2]
+
+
+def test_the_beam_prunes_a_graph_of_few_states():
+    scores, search = make_case("null", 5, 10, 200)
+    narrow, wide = (count(Lattices(beam=beam, lattice_beam=6), scores, search) for beam in (3, 60))
+    assert 0 < np.count_nonzero(narrow) < 0.8 * np.count_nonzero(wide)

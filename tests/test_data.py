@@ -1,14 +1,17 @@
 """Folders and Kaldi directories as labelled data, and `validate`."""
 
+import os
 import re
 import shutil
 
 import numpy as np
 import pytest
+from encoding import cut_short, encoded
 from helpers import Project, row, speech, write_audio
 
 from phonolid.corpus.cutting import make_segments
 from phonolid.corpus.data import read_data
+from phonolid.corpus.folders import files_below, recordings_in
 from phonolid.corpus.kaldi_data import utterance_key, write_data_directory
 from phonolid.corpus.manifest import write_manifest
 from phonolid.corpus.segments import read_segments
@@ -48,6 +51,41 @@ def test_a_folder_of_languages(tmp_path):
 def test_folders_that_would_be_misread_are_refused(name, message, tmp_path):
     with pytest.raises(PhonolidError, match=message):
         read_data(write_files(tmp_path, {name: ""}))
+
+
+def test_text_beside_recordings_is_passed_over_unless_it_is_named_as_one(tmp_path):
+    write_files(tmp_path, dict.fromkeys(["a.rttm", "a.m3u", "a.whatever", "NOTES", "failed.mp3"], "wörds\n" * 400))
+    write_audio(tmp_path / "call.0001", np.zeros(99), format="WAV")
+    os.mkfifo(tmp_path / "pipe.wav")
+    assert [path.name for path in recordings_in(tmp_path)] == ["call.0001", "failed.mp3"]
+
+
+def test_a_folder_that_cannot_be_listed_is_never_passed_over(tmp_path, monkeypatch):
+    write_files(tmp_path, {"de/ann/1.wav": "", "de/bob/2.wav": ""})
+    scandir = os.scandir
+
+    def guarded(path):
+        if str(path).endswith("bob"):
+            raise PermissionError(13, "Permission denied", path)
+        return scandir(path)
+
+    monkeypatch.setattr(os, "scandir", guarded)
+    assert [row.id for row in read_data(tmp_path)] == ["de/ann/1.wav", "de/bob"]
+    with pytest.raises(PhonolidError, match="bob: cannot be listed: Permission denied"):
+        files_below(tmp_path)
+
+
+def test_folders_of_men_and_women_are_no_speakers(tmp_path):
+    rows = read_data(write_files(tmp_path, {"de/Female/1.wav": "", "de/male/2.wav": ""}))
+    assert [(row.speaker, row.gender) for row in rows] == [("", "Female"), ("", "male")]
+
+
+def test_validate_counts_the_audio_that_is_there_and_says_what_was_lost(tmp_path):
+    (tmp_path / "a.mp3").write_bytes(cut_short(encoded("mp3", "libmp3lame", 16000, np.tile(speech().samples, 30)), 0.1))
+    (tmp_path / "list.csv").write_text("path,language\na.mp3,it\n")
+    out = Project(tmp_path).phonolid("validate", "list.csv").stdout
+    assert ["it", "all", "1", "0.2", "?"] in [line.split() for line in out.splitlines()]
+    assert "warning: list.csv:2: a.mp3: audio was lost: it ends early, at 1" in out and "'it' has too little" in out
 
 
 KALDI = {
@@ -134,7 +172,7 @@ def test_validate_reports_every_fault_with_its_line(tmp_path):
         "fault: bad.csv:6: copy.wav: is a duplicate of bad.csv:2",
         "fault: bad.csv:7: broken.wav: cannot be read",
         "fault: bad.csv:8: the speaker 'a' is in the test data",
-        "fault: bad.csv:9: fr has too little data",
+        "fault: bad.csv:9: 'fr' has too little data",
         "warning: bad.csv:10: call.wav: 2 different channels",
         "warning: bad.csv:11: mute.wav: holds no speech",
     ):

@@ -148,3 +148,11 @@ def test_the_paired_test_finds_a_gain_that_the_intervals_hide_and_no_gain_that_i
     assert Comparison.of(better, baseline).p < 0.01 and Comparison.of(better, baseline).change_high < 0
     assert Comparison.of(baseline, better).p > 0.99 and Comparison.of(baseline, baseline).p == 1
     assert sum(Comparison.of(trials(1, 0.3), trials(1, 0.3)).p < 0.05 for _ in range(20)) <= 3
+
+
+@pytest.mark.parametrize("silent_language", ["ar", "zh"])
+def test_a_row_without_speech_is_right_for_no_class(silent_language):
+    rows = [segment(f"{n}.wav", language) for n, language in enumerate([*[silent_language] * 3, "de", "zh", "fr"])]
+    scores = np.vstack([np.zeros((3, 4)), 9 * np.eye(4)[[1, 2]], np.zeros(4)])
+    closed, opened = Task(["ar", "de", "zh.a", "zh.b"], "language").trials(rows, scores)
+    assert (Result.of(closed).accuracy, Result.of(opened).accuracy) == (40, 33.33)

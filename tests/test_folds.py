@@ -55,8 +55,8 @@ def test_dev_rows_replace_cross_validation_and_a_language_without_them_lends_spe
     ("segments", "message"),
     [
         (corpus(0, "a"), "two languages"),
-        ([*corpus(0), segment("x", "d", speaker="one"), segment("y", "d", speaker="one")], "Too few speakers of d"),
-        (corpus(0) + corpus(1, "d", split="dev"), "no train rows for d"),
+        ([*corpus(0), segment("x", "d", speaker="one"), segment("y", "d", speaker="one")], "Too few speakers of 'd'"),
+        (corpus(0) + corpus(1, "d", split="dev"), "no train rows for 'd'"),
         ([*corpus(0), segment("x", "a", speaker="0-a0", split="dev")], "'0-a0' is in the dev data"),
     ],
 )

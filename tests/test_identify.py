@@ -1,18 +1,29 @@
+import io
 import itertools
 import json
+import multiprocessing
 import os
+import pickle
 import shutil
+import subprocess
+import sys
 import tracemalloc
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 import soundfile
-from helpers import Project, read_tsv, write_audio, write_container
+from encoding import cut_short, encoded
+from helpers import Project, read_tsv, row, write_audio, write_container
 
 from phonolid import Model, PhonolidError
 from phonolid.answers.choice import Choice
 from phonolid.answers.timeline import steadiest_path
+from phonolid.audio.decoders import open_tracks
 from phonolid.audio.sound import Sound
+from phonolid.audio.tracks import Samples
+from phonolid.commands import evaluate, identify
+from phonolid.corpus.cutting import make_segments
 from phonolid.evaluation.decisions import probabilities
 from tools.non_speech import KINDS, non_speech
 
@@ -61,7 +72,7 @@ def test_any_format_rate_and_level_gets_the_same_language(model, clips, name, ra
     if codec.isupper():
         write_audio(tmp_path / name, samples, rate=rate, subtype=codec)
     else:
-        write_container(tmp_path / name, samples, rate, codec, video=name != "a.m4a")
+        write_container(tmp_path / name, samples, rate, codec)
     assert [answer.language for answer in model.identify(tmp_path / name)] == ["es"]
 
 
@@ -233,3 +244,67 @@ def test_evaluate_gives_the_recipes_results(toy):
     assert set(found["recall"]) == {"de", "en", "es", "it", "nl"} and sum(found["confusions"]["pt"].values()) == 30
     assert found["statuses"]["out_of_set"]["unknown"] / 30 > found["statuses"]["known"].get("unknown", 0) / 180
     assert "en.gb" in toy.phonolid(*arguments, "--level", "dialect").stdout
+
+
+def test_bytes_and_file_objects_get_the_files_answer(model, toy_audio, clips):
+    path = toy_audio["es"]
+    with path.open("rb") as file:
+        answers = [model.identify(audio)[0] for audio in (path, file, path.read_bytes(), io.BytesIO(path.read_bytes()))]
+    assert [answer.path for answer in answers] == [str(path), str(path), None, None]
+    assert all(answer.probabilities == answers[0].probabilities for answer in answers)
+    assert model.identify(clips["es"].tobytes(), raw="f32le:8000")[0].language == "es"
+    with pytest.raises(PhonolidError, match="raw="):
+        model.identify(clips["es"].tobytes(), RATE)
+
+
+def test_a_model_that_has_been_used_can_be_sent_to_other_processes(model, toy_audio):
+    paths = [toy_audio["de"], toy_audio["es"]]
+    expected = list(map(model.identify, paths))
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        assert [answers[0].language for answers in pool.map(model.identify, paths)] == ["de", "es"]
+    assert pickle.loads(pickle.dumps(model)).identify(paths[0]) == expected[0]
+
+
+def test_standard_input_tracks_and_lost_audio_on_the_command_line(trained, clips, tmp_path):
+    (tmp_path / "=1+1.flac").write_bytes(cut_short(encoded("flac", "flac", RATE, clips["de"])))
+    (tmp_path / "film.mkv").write_bytes(encoded("matroska", "aac", RATE, clips["es"], clips["de"]))
+    command = [sys.executable, "-m", "phonolid", "identify", trained.folder / "model", "-", ".", "--raw", "mulaw:8000"]
+
+    def run(*options):
+        call = encoded("mulaw", "pcm_mulaw", RATE, clips["es"])
+        return subprocess.run([*command, *options], input=call, cwd=tmp_path, capture_output=True, check=True).stdout
+
+    piped, cut, *tracks = map(json.loads, run("--json").splitlines())
+    assert (piped["path"], piped["language"], cut["language"]) == ("-", "es", "de") and "warning" not in piped
+    assert [(line["track"], line["language"]) for line in tracks] == [(0, "es"), (1, "de")]
+    _, cut_line, _, last = (line.split("\t") for line in run().decode().splitlines())
+    assert cut_line[0] == "./=1+1.flac" and cut_line[3] == cut["warning"] and "audio was lost" in cut["warning"]
+    assert last[:2] == ["film.mkv (track 1, channel 1)", "de"]
+
+
+def test_an_unforeseen_failure_is_that_files_error_line(trained, toy_audio, monkeypatch, capsys):
+    monkeypatch.setattr(
+        "phonolid.audio.recording.open_tracks", Mock(side_effect=[TypeError("new API"), [Samples([], RATE)]])
+    )
+    assert identify.main(trained.folder / "model", [str(toy_audio["de"])] * 2, True, 1, None, None) == 1
+    failed, other = map(json.loads, capsys.readouterr().out.splitlines())
+    assert "TypeError: new API" in failed["error"] and other["status"] == "no-speech"
+
+
+@pytest.mark.parametrize("command", ["identify", "evaluate"])
+def test_arguments_in_the_wrong_order_are_named(trained, toy_audio, command):
+    done = trained.phonolid(command, toy_audio["de"], "model")
+    assert done.returncode == 1 and "is not a model, but model is. The model comes first" in done.stderr
+
+
+def test_evaluate_opens_a_long_file_once_for_its_rows_in_any_order(model, clips, tmp_path, monkeypatch):
+    samples = np.concatenate([clips["de"], clips["es"], np.zeros(10 * RATE)])
+    paths = [write_container(tmp_path / name, samples, RATE, "aac") for name in ("a.m4a", "b.m4a")]
+    starts = np.random.default_rng(0).permutation([0, 5, 10, 15, 25]).tolist()
+    rows = [
+        row(path, "es" if 10 <= s < 20 else "de", id=f"{path}{s}", start=s, end=s + 5) for s in starts for path in paths
+    ]
+    monkeypatch.setattr("phonolid.audio.recording.open_tracks", opening := Mock(side_effect=open_tracks))
+    found = evaluate.measure(model, make_segments(rows, None), None, 1)
+    assert opening.call_count == 4 and found["results"][0]["accuracy"] == 80
+    assert found["confusions"] == {"de": {"de": 4, "no-speech": 2}, "es": {"es": 4}}

@@ -1,6 +1,10 @@
+import re
+
 import pytest
 
-from phonolid.corpus.data import read_data
+from phonolid.corpus.data import read_data, warn_of_ignored_columns
+from phonolid.corpus.folds import overlaps
+from phonolid.corpus.labels import within
 from phonolid.errors import PhonolidError
 
 CLEAN = (
@@ -90,3 +94,40 @@ def test_faults_name_their_file_and_line(text, message, tmp_path):
 def test_all_faults_are_reported_at_once(tmp_path):
     with pytest.raises(PhonolidError, match=r":2: .*\n.*:4: "):
         read(tmp_path, "path,language\na,\nb,en\n,de\n")
+
+
+def test_unicode_forms_and_invisible_characters_make_no_new_label_and_hide_no_speaker(tmp_path):
+    names = ["espa\u00f1ol", "espan\u0303ol", "ESPAN\u0303OL\u200b", "\uff45spa\u00f1ol"]
+    rows = read(tmp_path, "path,language,speaker\n" + "".join(f"{n},{name},{name}\n" for n, name in enumerate(names)))
+    assert len({row.language for row in rows}) == 1 and within(names[1] + ".mx", [names[0]])
+    assert all(overlaps(rows[:1], [row], "test") for row in rows[1:])
+
+
+@pytest.mark.parametrize(
+    ("column", "values", "meant"),
+    [
+        *((name, "ab", "speaker") for name in ("spk", "SpkID", "client_id", "utt2spk", "talker", "speakerName")),
+        *((name, "12", "start") for name in ("begin", "onset", "offset", "Begin Time (s)", "startTime", "from")),
+        *((name, "12", "end") for name in ("stop", "t_end", "to", "endms")),
+        *((name, ("train", "test"), "split") for name in ("set", "subset", "anything")),
+        ("is_test", "01", "split"),
+        ("conversation_id", "ab", "call"),
+        ("side", "AB", "channel"),
+    ],
+)
+def test_a_vital_column_under_another_name_is_refused(column, values, meant, tmp_path):
+    with pytest.raises(PhonolidError, match=rf":1: the column '{re.escape(column.lower())}'.* to '{meant}'"):
+        read(tmp_path, f"path,language,{column}\na.wav,de,{values[0]}\nb.wav,en,{values[1]}\n")
+
+
+def test_other_columns_are_ignored_and_named(tmp_path, caplog):
+    header = "path,language,speaker,spk,source,dataset_version,age,sentence_id,up_votes,notes,accent,topic"
+    assert len(read(tmp_path, f"{header}\na.wav,de\n")) == 1
+    warn_of_ignored_columns(tmp_path / "list.tsv")
+    assert "not used: 'spk', 'source'" in caplog.text
+
+
+def test_a_path_may_start_from_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", "/people/me")
+    rows = read(tmp_path, "path,language\n~/a.wav,de\n~$b.wav,de\n")
+    assert [row.path for row in rows] == ["/people/me/a.wav", f"{tmp_path}/~$b.wav"]

@@ -6,14 +6,17 @@ import re
 import shutil
 from collections import Counter
 
+import numpy as np
 import pytest
 import yaml
-from helpers import ROOT, Project, jobs_of, read_tsv
+from helpers import ROOT, Project, jobs_of, read_tsv, segment
 
 from phonolid.config import load_config
 from phonolid.corpus.data import read_data
 from phonolid.corpus.nist_keys import read_key
 from phonolid.errors import PhonolidError
+from phonolid.evaluation.nist import trial_lines
+from phonolid.evaluation.trials import Task
 from phonolid.stages.papers import Published
 from phonolid.stages.segments import MakeSegments
 
@@ -57,7 +60,7 @@ def test_the_supplement_has_min_and_urdu(mini, tmp_path):
 @pytest.mark.parametrize(
     ("folder", "sets", "languages", "count"),
     [
-        ("LDC2006S31", "lid96d1,lid96e1", {"english.american.south", "spanish.noncaribbean", "french"}, 51),
+        ("LDC2006S31", "lid96d1,lid96e1", {"english.american.south", "english.american", "french"}, 51),
         ("LDC2006S31", "lid03e1", {"russian", "hindustani.hindi", "chinese.mandarin"}, 39),
         ("LDC2008S05", "lid05d1,lid05e1", {"english.indian", "chinese.mandarin", "chinese.mandarin.taiwan"}, 72),
     ],
@@ -95,6 +98,43 @@ def test_common_voice_and_fleurs(mini, tmp_path):
     assert len(fleurs) == 9 and {(row.language, row.speaker, row.gender) for row in fleurs} == {("de", "", "male")}
     moved = shutil.move(tmp_path / "b", tmp_path / "moved")
     assert all(os.path.exists(row.path) for row in read_data(moved / "manifest.tsv"))
+
+
+@pytest.mark.parametrize(
+    ("common_voice", "fleurs", "label"),
+    [
+        ("zh-HK", "yue_hant_hk", "yue"),
+        ("zh-CN", "cmn_hans_cn", "zh.CN"),
+        ("sv-SE", "sv_se", "sv"),
+        ("nb-NO", "nb_no", "no"),
+        ("tl", "fil_ph", "tl"),
+    ],
+)
+def test_common_voice_and_fleurs_label_a_language_alike_and_keep_no_csv_quotes(
+    mini, tmp_path, common_voice, fleurs, label
+):
+    voices = shutil.copytree(mini.folder / "cv-corpus/de", tmp_path / "cv" / common_voice)
+    for table in voices.glob("*.tsv"):
+        table.write_text(table.read_text().replace('He said: "one', '"He said: ""one"""'))
+    shutil.copytree(mini.folder / "fleurs/data/de_de", tmp_path / "fleurs" / fleurs)
+    rows = imported(mini, "common_voice", tmp_path / "a", folder=tmp_path / "cv")
+    assert {(row.language, row.text) for row in rows} == {(label, 'He said: "one"')}
+    assert {row.language for row in imported(mini, "fleurs", tmp_path / "b", folder=tmp_path / "fleurs")} == {label}
+
+
+def test_english_of_1996_is_general_american_and_callfriend_only_where_the_key_names_its_call(tmp_path):
+    folder = tmp_path / "disc/lid96e1/test/10"
+    folder.mkdir(parents=True)
+    lines = ["0za1 english.am.gen  10  callfriend,9001", "0za2 english.am.gen  10", "0za3 farsi  10  callfriend,9002"]
+    for line in lines:
+        (folder / f"{line[:4]}.sph").touch()
+    (tmp_path / "key").write_text("\n".join(lines))
+    rows = imported(Project(tmp_path), "lre", tmp_path / "out", folder="disc", sets="lid96e1", key="key")
+    assert [(row.language, row.call, row.collection) for row in rows] == [
+        ("english.american.general", "cf_english_9001", "callfriend-evltest"),
+        ("english.american", "", ""),
+        ("farsi", "cf_farsi_9002", "callfriend-evltest"),
+    ]
 
 
 def test_common_voice_says_what_it_leaves_out(mini, tmp_path):
@@ -162,6 +202,8 @@ def test_a_key_reads_the_same_however_it_was_saved(tmp_path, text):
     [
         ("0z4k farsi\n0z90 klingon\n", "key:2: the language 'klingon' is not known"),
         ("qzaa punjabi x x x 30\nqzab spansih x x x 30\n", "key:2: the language 'spansih' is not known"),
+        ("qzaa thai x x x 3\nqzab chinese.hokkien x x x 3\n", "key:2: the dialect 'chinese.hokkien' is not known"),
+        ("qzaa chinese.mandarin.taiwn x x x 3\n", "key:1: the dialect .* mandarin.taiwan"),
         ("0z4k farsi\n0z4k tamil\n", "key:2: 0z4k stands twice"),
         (KEY + "lid19003 Spanish NA\n", "key:3: does not have the columns"),
         ("", "key:1: does not have the columns"),
@@ -171,6 +213,33 @@ def test_faults_in_a_key_are_named(tmp_path, text, message):
     (tmp_path / "key").write_text(text)
     with pytest.raises(PhonolidError, match=message):
         read_key(tmp_path / "key")
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["LID90001 TAMIL CF_9001 A1 30 30.5 F GOOD CFRND", "LID90002 URDU CF_9002 B2  3 3.1 M GOOD CFRND"],
+        ["zzaa tamil x x x 30", "zzab Hindustani.Urdu x x x  3"],
+        ["zzaa tamil x x x 30", "zzab\turdu\tx\tx\tx\t3"],
+    ],
+)
+def test_a_key_with_aligned_columns_reads_in_either_order(tmp_path, lines, order):
+    (tmp_path / "key").write_text("\n".join(lines[::order]))
+    assert {(row.language, row.duration) for row in read_key(tmp_path / "key")} == {
+        ("tamil", 30),
+        ("hindustani.urdu", 3),
+    }
+
+
+def test_general_trials_of_2005_have_names_that_the_scorer_of_2007_reads_rightly():
+    labels = ["chinese.mandarin.taiwan", "hindustani.hindi", "english.indian", "german", "french"]
+    task = Task(labels, "language", ["chinese.mandarin", "hindustani.hindi", "english"])
+    _, opened = task.trials([segment(f"{n}.wav", label) for n, label in enumerate(labels)], np.eye(5))
+    fields = [line.split() for line in trial_lines("general_lr", opened, labels)]
+    assert {line[1] for line in fields} == {"chinese", "english", "hindustani"}
+    assert {line[6] for line in fields} == {*labels[:3], "zzz", "french"}
+    assert "chinese.mandarin" in next(trial_lines("general_lr", opened, [*labels, "chinese.wu"])).split()
 
 
 ACCEPTED = {

@@ -1,26 +1,24 @@
 import ast
 import graphlib
-import json
+import re
 import subprocess
 import sys
+import tomllib
 
-import numpy as np
 import pytest
 from helpers import ROOT
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
-from phonolid import storage
 from phonolid.errors import PhonolidError
-from phonolid.grammars.grammar import Grammar
 from phonolid.kaldi import install
 from phonolid.kaldi.programs import run
-from phonolid.stages.code_digest import code_digest
 
 LAYERS = [
-    "errors", "text", "closure", "records", "storage", "parallel", "kernels", "simd", "espeak", "kaldi", "audio", "corpus",
-    "grammars", "counting", "recognisers", "vectors", "tokenizers", "systems", "backends", "evaluation", "pipeline",
-    "answers", "model", "outputs", "config_merging",
-    "config_files", "config_systems", "sweeps", "config", "report", "stages",
-    "commands", "cli", "__main__", "__init__",
+    "errors", "text", "closure", "records", "storage", "parallel", "kernels", "simd", "espeak", "kaldi", "audio",
+    "corpus", "grammars", "counting", "recognisers", "vectors", "tokenizers", "systems", "backends", "evaluation",
+    "pipeline", "answers", "model", "outputs", "config_merging", "config_files", "config_systems", "sweeps", "config",
+    "report", "stages", "commands", "cli", "__main__", "__init__",
 ]  # fmt: skip
 
 
@@ -57,35 +55,21 @@ def test_help_imports_no_heavy_library():
     assert b"identify" in done.stdout and b"phonolid.cli" in done.stderr and b"numpy" not in done.stderr
 
 
-def test_a_failed_write_leaves_the_old_output(tmp_path):
-    (tmp_path / "out.tsv").write_text("old")
-    with pytest.raises(OSError, match="full"), storage.atomic(tmp_path / "out.tsv") as scratch:
-        scratch.write_text("half")
-        raise OSError("full")
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+def test_a_deprecation_warning_from_our_code_is_an_error_in_every_process():
+    program = "import warnings; warnings.warn_explicit('old', DeprecationWarning, 'x.py', 1, {!r})"
+    with pytest.raises(DeprecationWarning):
+        exec(program.format("phonolid.audio.decoders"))
+    for module, status in (("phonolid.model", 1), ("snakemake.cli", 0)):
+        assert subprocess.run([sys.executable, "-c", program.format(module)], capture_output=True).returncode == status
 
 
-def test_records_come_back_whole_and_damage_is_named(tmp_path):
-    grammar = Grammar(name="ü", phones=(1, 2), log_weights=np.eye(2))
-    storage.save(grammar, tmp_path, "part")
-    assert storage.load(Grammar, tmp_path, "part").same_as(grammar)
-    (tmp_path / "part.npz").write_bytes((tmp_path / "part.npz").read_bytes()[:100])
-    with pytest.raises(PhonolidError, match="damaged"):
-        storage.load(Grammar, tmp_path, "part")
-    (tmp_path / "part.json").write_text(json.dumps({"format": storage.FORMAT_VERSION + 1}))
-    with pytest.raises(PhonolidError, match="newer phonolid"):
-        storage.load(Grammar, tmp_path, "part")
-
-
-def test_the_code_digest_follows_imports_and_ignores_comments(tmp_path):
-    def digest_with(helper):
-        folder = tmp_path / storage.digest(helper)
-        folder.mkdir()
-        (folder / "script.py").write_text("from helper import x\n")
-        (folder / "helper.py").write_text(helper)
-        return code_digest(folder / "script.py")
-
-    assert digest_with("x = 1\n") == digest_with("x = 1  # one\n") != digest_with("x = 2\n")
+def test_the_constraints_pin_every_dependency_within_its_range_and_name_no_address():
+    lines = (ROOT / "constraints.txt").read_text().splitlines()[1:]
+    assert all(re.fullmatch(r"[\w.-]+==[\w.]+", line) for line in lines)
+    pins = {canonicalize_name(name): version for name, version in (line.split("==") for line in lines)}
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    for needed in map(Requirement, project["dependencies"] + project["optional-dependencies"]["dev"]):
+        assert pins[canonicalize_name(needed.name)] in needed.specifier
 
 
 def test_a_kaldi_failure_shows_the_command_and_its_message(tmp_path):

@@ -1,3 +1,4 @@
+import io
 import os
 import signal
 import subprocess
@@ -7,7 +8,7 @@ import time
 import pytest
 
 from phonolid.errors import PhonolidError
-from phonolid.parallel import in_processes, in_threads
+from phonolid.parallel import in_processes, in_threads, usable_cores
 
 
 @pytest.mark.parametrize("share", [in_threads, in_processes])
@@ -54,3 +55,17 @@ except KeyboardInterrupt:
         os.killpg(parent.pid, signal.SIGINT) if ending == "interrupted" else parent.kill()
         # The pipes close only when every process has ended.
         assert not parent.communicate(timeout=50)[1]
+
+
+def test_only_the_item_that_kills_its_process_is_given_up():
+    found = in_processes(lambda item: os._exit(1) if item in (3, 40) else item, range(200), 2, if_killed=lambda _: None)
+    assert list(found) == [None if item in (3, 40) else item for item in range(200)]
+
+
+def test_the_default_cores_keep_to_a_containers_quota(monkeypatch):
+    exists, opened, quota = os.path.exists, open, "/sys/fs/cgroup/cpu.max"
+    monkeypatch.setattr("os.path.exists", lambda path: path == quota or exists(path))
+    monkeypatch.setattr(
+        "builtins.open", lambda p, *rest: io.StringIO("50000 100000") if p == quota else opened(p, *rest)
+    )
+    assert usable_cores() == 1

@@ -1,6 +1,7 @@
 """What reruns, what an interrupted run leaves, and how the job graph grows."""
 
 import os
+import re
 import resource
 import shutil
 import signal
@@ -15,6 +16,7 @@ import pytest
 from helpers import ROOT, Project, read_tsv, scores_of
 
 from phonolid.outputs import OUTPUTS
+from phonolid.parallel import usable_cores
 
 SMALL = """
 corpora: {small: {manifest: small.tsv, shards: 3}}
@@ -157,3 +159,45 @@ def test_the_job_graph_does_not_grow_with_the_rows(toy, tmp_path):
     with (tmp_path / "small.tsv").open("a") as file:
         file.writelines(f"{n}.wav\tde\ts{n}\ttrain\n" for n in range(50_000))
     assert project.planned("small") == few
+
+
+def test_a_reworded_docstring_or_message_reruns_nothing(small, tmp_path):
+    project = small.copy(tmp_path / "copy")
+    code = shutil.copytree(ROOT / "phonolid", project.folder / "phonolid", ignore=shutil.ignore_patterns("__pycache__"))
+    for source in code.rglob("*.py"):
+        source.write_text(
+            re.sub(r'(^ *"""|Error\(\s*f?"|description=")(?=.*\w)', r"\1Now ", source.read_text(), flags=re.M)
+        )
+    assert "Now Short-time" in (code / "audio/spectra.py").read_text() and project.planned("small") == {}
+
+
+@pytest.mark.parametrize("folder", ["data/corpora/kept", "data/corpora/kept/discs", "elsewhere"])
+def test_a_corpus_in_the_recipes_own_folder_is_never_removed(tmp_path, folder):
+    project, call = Project(tmp_path), tmp_path / "data/corpora/kept/discs/LDC96S59/train/ta_4001.sph"
+    call.parent.mkdir(parents=True)
+    call.write_text("precious")
+    project.configure(f"""
+    corpora: {{kept: {{script: callfriend, options: {{folder: {folder}}}}}}}
+    experiments: {{own: {{train: kept, systems: sdc}}}}
+    """)
+    done = project.snakemake("own.corpus", "--forcerun", "corpus")
+    assert done.returncode and "data/corpora/kept" in done.stderr and "move " in done.stderr.lower()
+    assert call.read_text() == "precious" and "Traceback" not in done.stderr
+
+
+def test_a_file_left_in_an_output_stops_only_the_run_that_would_remove_it(small, tmp_path):
+    project = small.copy(tmp_path / "copy")
+    notes = project.folder / "exp/small/small/model/notes/best.txt"
+    notes.parent.mkdir()
+    notes.write_text("precious")
+    assert project.snakemake("small", "--forcerun", "results").returncode == 0
+    done = project.snakemake("small", "--forcerun", "classifier")
+    assert done.returncode and "model holds notes/best.txt" in done.stderr and notes.exists()
+
+
+def test_a_profiles_cores_are_not_overridden(tmp_path):
+    (tmp_path / "many").mkdir()
+    (tmp_path / "many/config.yaml").write_text("cores: 400\n")
+    command = ["-m", "snakemake", "help", "--snakefile", ROOT / "Snakefile"]
+    given, default = (Project(tmp_path).python(*command, *more).stderr for more in (["--profile", "many"], []))
+    assert "Provided cores: 400" in given and f"Provided cores: {usable_cores()}" in default

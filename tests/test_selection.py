@@ -127,3 +127,24 @@ def test_a_held_out_query_never_meets_itself_or_its_speaker_among_the_references
     held_out = storage.load(HeldOutScores, tmp_path, "scores").scores
     assert (leaking[:, 0].argmax(axis=1) == folds.labels).all()
     assert np.mean(held_out[:, 0].argmax(axis=1) == folds.labels) < 0.75
+
+
+def test_references_from_dev_rows_are_those_and_never_of_the_querys_own_speaker(tmp_path):
+    speakers = np.repeat(np.arange(80), 3)
+    segments = [
+        segment(str(n), "ab"[speaker % 2], speaker=str(speaker), split="train" if speaker < 30 else "dev")
+        for n, speaker in enumerate(speakers)
+    ]
+    counts = statistics(np.random.default_rng(0).gamma(1, 1, (80, 300))[speakers], [[300]])
+    folds, settings = Folds.of(segments, 5), VsmSettings(feedback={"relevant": 1, "weight": 1, "drawn_from": "dev"})
+    storage.save(folds, tmp_path, "folds")
+    storage.save(counts, tmp_path, "statistics")
+    job = TrainClassifier(settings=settings, counts=[[tmp_path]], folds=tmp_path, memorises=False, genders=None)
+    job.run(tmp_path, 1)
+    final, held_out = storage.load(Vsm, tmp_path, "classifier"), storage.load(HeldOutScores, tmp_path, "scores")
+    plain = VsmSettings().fit(examples(counts.rows(~folds.dev), folds.labels[~folds.dev])).apply(counts)
+    # A query that is among the references is its own nearest, and so keeps its plain score.
+    final_is_plain, held_out_is_plain = (
+        np.isclose(scores, plain, atol=1e-6).all(axis=(1, 2)) for scores in (final.apply(counts), held_out.scores)
+    )
+    assert (final_is_plain == folds.dev).all() and (held_out.scored == folds.dev).all() and not held_out_is_plain.any()

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from helpers import read_tsv, statistics
@@ -171,3 +173,11 @@ def test_the_origins_of_a_talms_top_phones_are_counted():
 def test_too_many_phones_for_pair_histories_are_refused(settings):
     with pytest.raises(PhonolidError, match="allow 100 phones"):
         BankSettings(**settings).require_room(lumped(a=101))
+
+
+def test_the_papers_rank_phones_on_plain_frequencies():
+    evidence = replace(planted(), weighting=Weighting(power=1, rarity=0, unit_length=False))
+    counts = evidence.statistics.tokenizer(0, 1).counts.toarray()
+    svm = LinearSVC(C=10, dual=True).fit(counts / counts.sum(axis=1, keepdims=True), evidence.labels)
+    np.testing.assert_allclose(evidence.separation_margins(1), np.abs(svm.coef_), atol=0.2)
+    assert np.abs(planted().separation_margins(1) - np.abs(svm.coef_)).max() > 1

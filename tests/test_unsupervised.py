@@ -132,3 +132,13 @@ def test_rejection_spares_known_languages_at_every_duration():
     assert Rejection.fit(simulated(0, True, segments=30), speakers_known=True) is None
     cautious = Rejection.fit(simulated(0, True), speakers_known=False)
     assert 0.01 < cautious.apply(known.scores, known.seconds).mean() < 0.03
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_rejection_spares_short_speech_when_chunks_and_cuts_come_in_a_cycle(seed):
+    random, labels = np.random.default_rng(seed), np.arange(10_200) // 3 % 4
+    seconds = np.tile([15.0, 1, 3], 3400) * random.uniform(0.95, 1, 10_200)
+    scores = (3 + np.log(seconds))[:, None] * np.eye(4)[labels] + random.standard_normal((10_200, 4))
+    held_out = HeldOut(scores[:, None], seconds, labels, np.arange(10_200) // 30)
+    refused = Rejection.fit(held_out, speakers_known=True).apply(held_out.scores, seconds)
+    np.testing.assert_allclose(refused.reshape(-1, 3).mean(axis=0), 0.04, atol=0.017)

@@ -16,6 +16,7 @@ _CONTEXT_SECONDS = 5
 _MOST_LEAK_DB, _MOST_LEAK_DB_BESIDE_A_VOICE = -17, -8
 # In steps of 20 ms. The weak sounds around a channel's own speech are kept with it.
 _SHORTEST_OWN_REACH, _OWN_MARGIN, _LEAK_MARGIN = 1, 6, 5
+_FADE_SECONDS = 0.01
 _LEAST_UNEQUAL_STEPS, _UNEQUAL_POWER = 10, 5
 
 
@@ -65,13 +66,18 @@ def _replace_leaks(call: Floats, rate: int) -> None:
     for source, target in ((0, 1), (1, 0)):
         if (delay := echo.echo_delay(spectra[source], spectra[target])) is None:
             continue
-        leaked = _leaked_steps(echo.Echo.of(sides[source], sides[target], delay))
-        noise_level = np.sqrt(np.percentile(_step_powers(call[:, target] - call[:, target].mean(), rate), 5))
-        random = np.random.default_rng(target)
-        for first, end in runs(leaked):
+        found, random = echo.Echo.of(sides[source], sides[target], delay), np.random.default_rng(target)
+        for first, end in runs(_leaked_steps(found)):
             stretch = call[first * echo.STEP * rate // echo.RATE : end * echo.STEP * rate // echo.RATE, target]
             # Line noise, and not zeros, whose spectrum would be an outlier among the frames at the edges of speech.
-            stretch[:] = stretch.mean() + noise_level * random.standard_normal(len(stretch), np.float32)
+            noise = found.noise_level * (rate / echo.RATE) ** 0.5 * random.standard_normal(len(stretch), np.float32)
+            _fade_into(stretch, noise, round(_FADE_SECONDS * rate))
+
+
+def _fade_into(stretch: Floats, filler: Floats, fade: int) -> None:
+    """Replace the stretch in place, and softly at its ends, so that a hum on the line leaves no clicks."""
+    rising = np.minimum(np.arange(len(stretch), dtype=np.float32) / fade, 1)
+    stretch += np.minimum(rising, rising[::-1]) * (filler - stretch)
 
 
 def _leaked_steps(found: echo.Echo) -> Mask:

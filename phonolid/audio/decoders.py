@@ -78,7 +78,7 @@ class DecodedTrack:
 
     def __init__(self, data: Cursor, raw: RawFormat | None, container: Any, stream: int, whole: bool) -> None:
         self._data, self._raw, self._stream, self._whole = data, raw, stream, whole
-        self._losses = Losses()
+        self._losses = Losses(exact_stamps=container.format.name == "flac")
         frames = self._frames(container, self._losses)
         # The first frame gives the rate and the channels, since headers can be wrong about both.
         first = next(frames, None)
@@ -95,7 +95,7 @@ class DecodedTrack:
         return map(self._as_block, _in_first_format(frames))
 
     def warnings(self) -> list[str]:
-        return self._losses.describe()
+        return self._losses.warnings()
 
     def _as_block(self, frame: Any) -> Floats:
         array = frame.to_ndarray()

@@ -13,7 +13,8 @@ STEP = 160
 
 _WINDOW = np.hanning(256).astype(np.float32)
 # Bands of 250 Hz from 125 Hz up, as bins of the spectrum.
-_BAND_EDGES = np.arange(4, 125, 8)
+_BINS_A_BAND = 8
+_BAND_EDGES = np.arange(4, 125, _BINS_A_BAND)
 _TAPER = np.hanning(1 << 14).astype(np.float32) ** 0.25
 _MOST_WEIGHT = 10
 _LONGEST_DELAY, _LONGEST_LEAD = RATE, RATE // 200
@@ -52,7 +53,11 @@ class LongSpectra(NamedTuple):
     def of(cls, samples: Floats) -> Self:
         from scipy.fft import rfft
 
-        spectra = rfft(np.pad(samples, (0, -len(samples) % len(_TAPER))).reshape(-1, len(_TAPER)) * _TAPER)
+        padded = np.pad(samples, (0, -len(samples) % len(_TAPER)))
+        # Channels end together, and that edge would pass for an echo.
+        ending = padded[: len(samples)][-len(_WINDOW) // 2 :]
+        ending *= _WINDOW[len(_WINDOW) - len(ending) :]
+        spectra = rfft(padded.reshape(-1, len(_TAPER)) * _TAPER)
         magnitudes = np.abs(spectra) + np.float32(1e-12)
         return cls(spectra * (1 / magnitudes), magnitudes)
 
@@ -72,22 +77,28 @@ def echo_delay(source: LongSpectra, target: LongSpectra, longest_lead: int = _LO
 
 
 class Echo(NamedTuple):
-    """Flags for each step of the target. `source_powers` and `target_powers` are summed over the bands."""
+    """Flags for each step of the target. `source_powers` and `target_powers` are summed over the bands.
+
+    `noise_level` is the standard deviation of white noise as loud as the target's own.
+    """
 
     audible: Mask
     unexplained: Mask
     source_powers: Floats
     target_powers: Floats
+    noise_level: float
 
     @classmethod
     def of(cls, source: Floats, target: Floats, delay: int) -> Self:
         """`audible` is where the echo stands above the noise, and `unexplained` where the target has more than both."""
         delayed = np.pad(source, (max(0, delay), max(0, -delay)))[max(0, -delay) :][: len(source)]
         sent, heard = band_powers(delayed), band_powers(target)
-        echo, noise = _gains(sent, heard) * _ringing(sent), noise_floor(heard)
+        noise = noise_floor(heard)
+        echo = _gains(sent, np.maximum(heard - noise, 0)) * _ringing(sent)
         excess = np.maximum(heard - _OWN_FACTOR * (echo + noise), 0).sum(axis=1)
         audible = (echo / noise).max(axis=1) > 0.5
-        return cls(audible, excess > _OWN_SHARE * heard.sum(axis=1), sent.sum(axis=1), heard.sum(axis=1))
+        noise_level = float(np.sqrt(np.median(noise) / _BINS_A_BAND / (_WINDOW @ _WINDOW)))
+        return cls(audible, excess > _OWN_SHARE * heard.sum(axis=1), sent.sum(axis=1), heard.sum(axis=1), noise_level)
 
     def target_has_own_voice(self) -> bool:
         second = RATE // STEP

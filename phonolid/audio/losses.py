@@ -1,7 +1,7 @@
 """The account of what a decoder lost, and where."""
 
 # Time stamps are rounded, and some codecs' are off by a block.
-_LEAST_GAP_SECONDS = 0.1
+_LEAST_GAP_SECONDS, _LEAST_EXACT_GAP_SECONDS = 0.1, 0.001
 # Silence that may be put in beyond the audio's own length. Wild time stamps must not make hours of a small file.
 _MOST_FILLED_SECONDS = 600.0
 _TIMES_SHOWN = 3
@@ -10,7 +10,8 @@ _TIMES_SHOWN = 3
 class Losses:
     """`seconds` is how far the decoder has got. What is noted outlasts a rewind, and is noted once."""
 
-    def __init__(self) -> None:
+    def __init__(self, exact_stamps: bool = False) -> None:
+        self._least_gap = _LEAST_EXACT_GAP_SECONDS if exact_stamps else _LEAST_GAP_SECONDS
         self._lost_at: set[int] = set()
         self._ends_early_at: float | None = None
         self._channels_change_at: float | None = None
@@ -35,7 +36,7 @@ class Losses:
     def advance(self, stamp: float | None, seconds: float, channels: int) -> float:
         """Count a decoded frame, and return the seconds of silence that must precede it to keep its time."""
         gap = 0.0 if stamp is None or self._next_stamp is None else stamp - self._next_stamp
-        if gap > _LEAST_GAP_SECONDS:
+        if gap > self._least_gap:
             self.note_damage()
         decoded = self.seconds - self._filled
         if not (self._after_damage and 0 < gap < _MOST_FILLED_SECONDS + decoded - self._filled):
@@ -48,12 +49,12 @@ class Losses:
         self.seconds += gap + seconds
         return gap
 
-    def describe(self) -> list[str]:
+    def warnings(self) -> list[str]:
         found, times = [], sorted(self._lost_at)
         if self._ends_early_at is not None:
             # The packet that the cut went through is no damage of its own.
             times = [time for time in times if time < int(self._ends_early_at)]
-            found.append(f"audio was lost after {self._ends_early_at:.1f} s, where the file is cut short")
+            found.append(f"audio was lost: it ends early, at {self._ends_early_at:.1f} s")
         if times:
             more = f" and {len(times) - _TIMES_SHOWN} more places" if len(times) > _TIMES_SHOWN else ""
             found.insert(0, f"audio was lost to damage at {', '.join(map(str, times[:_TIMES_SHOWN]))} s{more}")

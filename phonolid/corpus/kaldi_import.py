@@ -106,7 +106,7 @@ def _run(place: str, command: str, folder: Path) -> Path:
             ["bash", "-o", "pipefail", "-c", command], stdin=subprocess.DEVNULL, stdout=file, stderr=subprocess.PIPE
         )
         if done.returncode or not scratch.stat().st_size:
-            outcome = f"failed with status {done.returncode}" if done.returncode else "wrote no audio"
+            message = f"failed with status {done.returncode}" if done.returncode else "wrote no audio"
             ending = done.stderr.decode(errors="replace").strip()[-_ERROR_CHARACTERS_SHOWN:]
-            raise PhonolidError(f"{place}: its command {outcome}:\n  {command}\n{ending}".strip())
+            raise PhonolidError(f"{place}: its command {message}:\n  {command}\n{ending}".strip())
     return audio

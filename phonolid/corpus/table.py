@@ -25,8 +25,10 @@ def read_table(path: Path, required: Sequence[str]) -> Table:
     """The header is the first line that names all the `required` columns, in any letter case."""
     lines = io.StringIO(read_text(path)).readlines()
     if not (header := _find_header(lines, required)):
-        separators = "separated by tabs, commas or semicolons"
-        raise PhonolidError(f"{path}:1: no header line names the columns {' and '.join(required)}, {separators}")
+        raise PhonolidError(
+            f"{path}:1: no header line names the columns {' and '.join(required)}, "
+            "separated by tabs, commas or semicolons"
+        )
     above, separator = header
     # A tab-separated table has no quoting, unless its writer quoted even the header.
     rows = _rows(path, lines, above, separator, quoted=separator != "\t" or '"' in lines[above])

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
+from scipy.special import stdtrit
 
 from phonolid.backends.held_out import HeldOut
 from phonolid.evaluation.decisions import at_level, default_level, pool_dialects
@@ -43,8 +44,12 @@ def wilson_interval(right: Mask, groups: Ints, weights: Floats) -> tuple[float, 
     share, (_, members) = float(weights @ right), np.unique(groups, return_inverse=True)
     speakers = members.max() + 1
     fewest, most = 1 / np.sum(np.bincount(members, weights) ** 2), 1 / np.sum(weights**2)
-    variance = np.sum(np.bincount(members, weights * (right - share)) ** 2) * speakers / max(1, speakers - 1)
-    count = np.clip(share * (1 - share) / variance, fewest, most) if variance > 1e-12 else fewest
+    variance = np.sum(np.bincount(members, weights * (right - share)) ** 2)
+    count = fewest
+    if speakers > 1 and variance > 1e-12:
+        # A variance from few speakers is itself unsure.
+        doubt = (stdtrit(speakers - 1, 0.975) / _Z_95) ** 2 * speakers / (speakers - 1)
+        count = np.clip(share * (1 - share) / (variance * doubt), fewest, most)
     pull = _Z_95**2 / count
     reach = np.sqrt(pull * max(0, share * (1 - share)) + pull**2 / 4)
     return max(0.0, float((share + pull / 2 - reach) / (1 + pull))), min(

@@ -109,8 +109,8 @@ def _hold_out(utterances: Sequence[_Utterance]) -> tuple[list[_Utterance], list[
 def _require_one_segment_a_row(segments: Sequence[Segment]) -> None:
     first: dict[str, Segment] = {}
     split_up = {s.origin for s in segments if first.setdefault(s.origin, s) is not s}
-    advice = "has two different channels or lasts over five minutes; give its transcript's `channel`, `start` and `end`"
-    raise_faults([f"{origin}: {advice}" for origin in first if origin in split_up])
+    message = "has two different channels or lasts over five minutes; give its text's `channel`, `start` and `end`"
+    raise_faults([f"{origin}: {message}" for origin in first if origin in split_up])
 
 
 def _phone_errors(recogniser: Recogniser, utterances: Sequence[_Utterance], folder: Path) -> str:

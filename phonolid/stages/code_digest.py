@@ -9,7 +9,7 @@ from phonolid.storage import digest
 
 _PACKAGE = Path(__file__).parents[1]
 # These word messages, or fetch programs, and so decide no result.
-_NEVER_COUNTED = {_PACKAGE / name for name in ("errors.py", "kaldi/install.py", "audio/losses.py")}
+_NEVER_COUNTED = {_PACKAGE / name for name in ("errors.py", "kaldi/install.py")}
 
 
 def step_digest(step: str) -> str:

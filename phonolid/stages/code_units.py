@@ -12,10 +12,13 @@ from phonolid.storage import read_text
 
 # Calls that only say something, or stop the job with a message.
 _MESSAGE_CALL = re.compile(r"(log|logging|warnings)\.\w+|(\w+\.)?warn|raise_faults|(\w+\.)?(faults|warnings)\.append")
-_MESSAGE_VARIABLE = re.compile(r"(\w+\.)?(faults|warnings)")
+_MESSAGE_NAME = re.compile(r"(\w+\.)?(faults|warnings?|message)")
 _HELP_KEYWORDS = ("description", "help")
-# A method under any other decorator, such as a validator's, may be called without being named.
-_PLAIN_DECORATORS = {"property", "cached_property", "classmethod", "staticmethod", "abstractmethod", "contextmanager"}
+# Under any other decorator, such as a validator's or numba's `overload`, code may run without being named.
+_PLAIN_DECORATORS = {
+    "abstractmethod", "cache", "cached_property", "classmethod", "contextmanager", "dataclass", "kernel", "lru_cache",
+    "property", "staticmethod",
+}  # fmt: skip
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 
@@ -63,20 +66,20 @@ def _imports(tree: ast.Module) -> Iterator[Import]:
 
 
 def _units(statement: ast.stmt) -> Iterator[Unit]:
-    if isinstance(statement, _Function):
-        yield _unit(statement, statement.name)
-    elif isinstance(statement, ast.ClassDef):
+    if not isinstance(statement, _Function | ast.ClassDef):
+        yield _unit(statement)
+        return
+    if isinstance(statement, ast.ClassDef):
         methods = [node for node in statement.body if isinstance(node, _Function) and _runs_only_if_named(node)]
         statement.body = [node for node in statement.body if node not in methods]
-        yield _unit(statement, statement.name)
         yield from (_unit(method, statement.name, method.name) for method in methods)
-    else:
-        yield _unit(statement)
+    unit = _unit(statement, statement.name)
+    yield unit if _runs_only_if_named(statement) else unit._replace(names=frozenset())
 
 
-def _runs_only_if_named(method: _Function) -> bool:
-    is_special = method.name.startswith(("__", "model_", "visit_"))
-    return not is_special and {ast.unparse(decorator) for decorator in method.decorator_list} <= _PLAIN_DECORATORS
+def _runs_only_if_named(definition: _Function | ast.ClassDef) -> bool:
+    decorators = {ast.unparse(decorator).partition("(")[0] for decorator in definition.decorator_list}
+    return decorators <= _PLAIN_DECORATORS and not definition.name.startswith(("__", "model_"))
 
 
 def _unit(node: ast.stmt, *names: str) -> Unit:
@@ -107,15 +110,16 @@ class _WithoutWords(ast.NodeTransformer):
     def visit_Expr(self, node: ast.Expr) -> ast.AST | None:
         return None if isinstance(node.value, ast.Constant) or _is_message(node.value) else self.generic_visit(node)
 
-    def visit_Raise(self, node: ast.Raise) -> ast.AST:
-        return ast.Raise(node.exc.func if isinstance(node.exc, ast.Call) else node.exc)
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        is_exception = isinstance(node.func, ast.Name) and node.func.id.endswith(("Error", "Exit"))
+        return node.func if is_exception else self.generic_visit(node)
 
     def visit_Assign(self, node: ast.Assign) -> ast.AST | None:
-        is_message = all(_MESSAGE_VARIABLE.fullmatch(ast.unparse(target)) for target in node.targets)
+        is_message = all(_MESSAGE_NAME.fullmatch(ast.unparse(target)) for target in node.targets)
         return None if is_message else self.generic_visit(node)
 
     def visit_AugAssign(self, node: ast.AugAssign) -> ast.AST | None:
-        return None if _MESSAGE_VARIABLE.fullmatch(ast.unparse(node.target)) else self.generic_visit(node)
+        return None if _MESSAGE_NAME.fullmatch(ast.unparse(node.target)) else self.generic_visit(node)
 
     def visit_keyword(self, node: ast.keyword) -> ast.AST | None:
         return None if node.arg in _HELP_KEYWORDS and isinstance(node.value, ast.Constant) else self.generic_visit(node)
@@ -123,7 +127,9 @@ class _WithoutWords(ast.NodeTransformer):
     def visit_arg(self, node: ast.arg) -> ast.AST:
         return ast.arg(node.arg)
 
-    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST | None:
+        if _MESSAGE_NAME.fullmatch(node.name):
+            return None
         node.returns = None
         return self.generic_visit(node)
 
