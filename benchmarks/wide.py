@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import math
 import subprocess
 import sys
 import time
@@ -20,11 +21,8 @@ def phonolid(*arguments: str | Path) -> str:
 
 
 def accuracy(confusions: dict[str, dict[str, int]], names: list[str]) -> float:
-    return (
-        100
-        * sum(confusions[name].get(name, 0) for name in names)
-        / sum(sum(confusions[name].values()) for name in names)
-    )
+    right, total = sum(confusions[name].get(name, 0) for name in names), sum(sum(confusions[n].values()) for n in names)
+    return 100 * right / total if total else math.nan
 
 
 def main() -> None:

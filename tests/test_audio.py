@@ -126,3 +126,11 @@ def test_a_container_is_read_alike_in_any_order(tmp_path):
         for start in (2, 3, 0, 1, 0.5):
             expected = samples[int(16000 * start) :][:16000]
             np.testing.assert_array_equal(recording.sound(0, start, start + 1).samples, expected)
+
+
+def test_a_noisy_copy_is_as_noisy_at_any_rate():
+    def noise_level(rate):
+        clean = Sound(speech().at(rate), rate)
+        return np.std(apply_effect(clean, "noise", np.random.default_rng(3)).at(8000)[:9999] - clean.at(8000)[:9999])
+
+    assert noise_level(48000) == pytest.approx(noise_level(16000), rel=0.05)

@@ -25,6 +25,10 @@ _DECAY, _DECAY_STEPS = 0.7, 20
 # Sound is the channel's own where this share of its power lies so many times above the echo and the noise.
 _OWN_SHARE, _OWN_FACTOR = 0.3, 6.0
 _NOISE_PERCENTILE = 10
+# Steady noise seldom rises above so many times its floor.
+_NOISE_SWING = 2.0
+# What is so far below the strongest band of the noise is drowned by it, or is that band's own spill.
+_FAINTEST_BAND = 0.01
 # A voice of its own is unexplained in this share of some second. A knock or a hiss is briefer.
 _OWN_VOICE_SHARE = 0.7
 
@@ -94,9 +98,9 @@ class Echo(NamedTuple):
         delayed = np.pad(source, (max(0, delay), max(0, -delay)))[max(0, -delay) :][: len(source)]
         sent, heard = band_powers(delayed), band_powers(target)
         noise = noise_floor(heard)
-        echo = _gains(sent, np.maximum(heard - noise, 0)) * _ringing(sent)
+        echo = _gains(sent, np.maximum(heard - _NOISE_SWING * noise, 0)) * _ringing(sent)
         excess = np.maximum(heard - _OWN_FACTOR * (echo + noise), 0).sum(axis=1)
-        audible = (echo / noise).max(axis=1) > 0.5
+        audible = (echo / np.maximum(noise, _FAINTEST_BAND * noise.max())).max(axis=1) > 0.5
         noise_level = float(np.sqrt(np.median(noise) / _BINS_A_BAND / (_WINDOW @ _WINDOW)))
         return cls(audible, excess > _OWN_SHARE * heard.sum(axis=1), sent.sum(axis=1), heard.sum(axis=1), noise_level)
 

@@ -11,7 +11,7 @@ from phonolid.records import Floats
 Effect = Literal["slower", "slow", "fast", "faster", "telephone", "noise"]
 
 _SPEEDS = {"slower": 0.84, "slow": 0.92, "fast": 1.08, "faster": 1.16}
-_TELEPHONE_RATE = 8000
+_TELEPHONE_RATE, _WIDEBAND_RATE = 8000, 16000
 _MU = 255
 
 
@@ -24,7 +24,9 @@ def apply_effect(sound: Sound, effect: Effect, random: np.random.Generator) -> S
     if effect == "telephone":
         changed = telephone(sound)
     elif effect == "noise":
-        changed = add_noise(sound, random.uniform(8, 25), random)
+        # Noise above the band of speech is never heard, so at a higher rate the copy would be cleaner.
+        rate = min(sound.rate, _WIDEBAND_RATE)
+        changed = add_noise(Sound(sound.at(rate), rate), random.uniform(8, 25), random)
     else:
         changed = Sound(sound.samples, round(sound.rate * _SPEEDS[effect]))
     return Sound(changed.samples, changed.rate, sound.origin)

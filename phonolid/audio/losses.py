@@ -44,7 +44,8 @@ class Losses:
         if channels > (self._channels or channels) and self._channels_change_at is None:
             self._channels_change_at = self.seconds
         self._channels, self._after_damage = self._channels or channels, False
-        self._next_stamp = None if stamp is None else stamp + seconds
+        if (start := self._next_stamp if stamp is None else stamp) is not None:
+            self._next_stamp = start + seconds
         self._filled += gap
         self.seconds += gap + seconds
         return gap
