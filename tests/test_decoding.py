@@ -172,6 +172,24 @@ def test_files_joined_by_cat_are_read_to_the_end(voice, muxer, codec, rates, lay
     assert "gains channels at 2." in warning if layout_changes else warning is None
 
 
+def test_a_picture_in_the_tag_of_a_joined_mp3_is_no_damage(voice):
+    tag = b"ID3\3\0\0\0\1\0\0" + np.random.default_rng(0).bytes(1 << 14)
+    sound, warning = read(2 * (tag + saved(voice.samples, 16000, "MP3")))
+    assert sound.seconds == pytest.approx(2 * SECONDS, abs=0.2) and warning is None
+
+
+def test_chained_ogg_files_of_different_rates(voice):
+    sound, warning = read(saved(voice.samples, 16000, "OGG") + saved(voice.at(8000), 8000, "OGG"))
+    assert sound.seconds == pytest.approx(2 * SECONDS, abs=0.2) and warning is None
+
+
+@pytest.mark.parametrize("container", ["WAV", "RF64", "AIFF", "CAF", "NIST"])
+def test_a_file_that_its_recorder_never_closed_is_read_whole(voice, container):
+    with soundfile.SoundFile(file := io.BytesIO(), "w", 16000, 1, "PCM_16", format=container) as recorder:
+        recorder.write(voice.samples)
+        np.testing.assert_allclose(read(file.getvalue())[0].samples, voice.samples, atol=1e-4)
+
+
 def test_an_mp3_of_variable_rate_with_no_header_is_read_whole(voice):
     loud_then_silent = np.append(voice.samples, np.zeros(20 * 16000))
     data = saved(loud_then_silent, 16000, "MP3")

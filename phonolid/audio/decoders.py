@@ -1,16 +1,14 @@
-"""The sound tracks of an encoded file, as FFmpeg decodes them. Faults are raised as OSError or ValueError."""
+"""The sound tracks of an encoded file, as FFmpeg decodes them. Its own faults are raised as ValueError."""
 
 import itertools
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
 import av
-import numpy as np
-from av.stream import Discard
 
+from phonolid.audio.demuxing import frames_of_file
 from phonolid.audio.headerless import RawFormat
-from phonolid.audio.headers import is_cut_short, starts_a_file, undeclared_audio
 from phonolid.audio.inputs import Cursor
 from phonolid.audio.losses import Losses
 from phonolid.audio.shorten import is_shortened_mu_law, unshorten
@@ -27,10 +25,6 @@ _OPTIONS = {
 }
 # FFmpeg's confidence in a format, of 100. A stray MP3 frame in any bytes scores 1, and a row of them from the start 51.
 _LEAST_SCORE, _LEAST_SCORE_AGAINST_RAW = 2, 51
-_STOP_AT_DECLARED_SIZE = ("wav", "w64", "aiff", "caf")
-_UNDECLARED_PACKET_SAMPLES = 4096
-# Codecs delay and pad their audio, so a stated duration may be this much longer than the samples.
-_MOST_PADDING_SECONDS, _LOSSLESS_PADDING_SECONDS = 0.3, 0.02
 # A damaged packet can decode to a burst that would drown the speech around it.
 _LOUDEST_DECODED = 2.0
 
@@ -48,11 +42,11 @@ def open_tracks(data: Cursor, raw: RawFormat | None) -> list["DecodedTrack"]:
         )
     raw = raw if container is None else None
     container = _open(data, raw) if container is None else container
-    if not (streams := [stream.index for stream in container.streams.audio]):
+    if not (count := len(container.streams.audio)):
         container.close()
         raise ValueError("it has no sound track")
-    containers = [container, *(_open(data, raw) for _ in streams[1:])]
-    tracks = [DecodedTrack(data, raw, *pair, whole) for pair in zip(containers, streams, strict=True)]
+    containers = [container, *(_open(data, raw) for _ in range(1, count))]
+    tracks = [DecodedTrack(data, raw, opened, number, whole) for number, opened in enumerate(containers)]
     if all(track.undecodable for track in tracks):
         raise ValueError("none of its sound can be decoded")
     return tracks
@@ -76,22 +70,22 @@ def _open_by_contents(data: Cursor, least_score: int) -> Any:
 class DecodedTrack:
     """One sound track, at the rate and with the channels that it starts with. Damage is skipped and noted."""
 
-    def __init__(self, data: Cursor, raw: RawFormat | None, container: Any, stream: int, whole: bool) -> None:
-        self._data, self._raw, self._stream, self._whole = data, raw, stream, whole
+    def __init__(self, data: Cursor, raw: RawFormat | None, container: Any, number: int, whole: bool) -> None:
+        self._data, self._raw, self._number, self._whole = data, raw, number, whole
         self._losses = Losses(exact_stamps=container.format.name == "flac")
-        frames = self._frames(container, self._losses)
+        self._is_compressed = not (container.streams.audio[number].name or "").startswith("pcm_")
+        frames = self._frames(container)
         # The first frame gives the rate and the channels, since headers can be wrong about both.
         first = next(frames, None)
-        self.undecodable = first is None and self._losses.damaged
+        self.undecodable = first is None and bool(self.warnings())
         self.rate: int = first.rate if first else 16000
         self.channels: int = first.layout.nb_channels if first else 1
         if self.channels > MOST_CHANNELS:
             raise ValueError(f"it has {self.channels} channels, and at most {MOST_CHANNELS} can be read")
         self._unread = itertools.chain([first], frames) if first else None
-        self._is_compressed = bool(first) and not container.streams[stream].name.startswith("pcm_")
 
     def blocks(self) -> Iterator[Floats]:
-        frames, self._unread = self._unread or self._frames(_open(self._data, self._raw), self._losses), None
+        frames, self._unread = self._unread or self._frames(_open(self._data, self._raw)), None
         return map(self._as_block, _in_first_format(frames))
 
     def warnings(self) -> list[str]:
@@ -102,16 +96,21 @@ class DecodedTrack:
         block = as_floats(array.T if frame.format.is_planar else array.reshape(-1, self.channels), 8 * array.itemsize)
         return block.clip(-_LOUDEST_DECODED, _LOUDEST_DECODED) if self._is_compressed else block
 
-    def _frames(self, container: Any, losses: Losses) -> Iterator[Any]:
-        """All that can be decoded, with silence where the time stamps show that some is missing."""
-        losses.rewind()
-        data: Cursor | None = self._data
-        while data and container:
+    def _frames(self, container: Any) -> Iterator[Any]:
+        """All that can be decoded, from this file and from any that were appended to it."""
+        self._losses.rewind()
+        data = self._data
+        while container and self._number < len(container.streams.audio):
             with container:
-                data = yield from _frames_of_file(container, self._stream, data, losses)
-            container = data and _open_by_contents(data, _LEAST_SCORE)
-        if data or not self._whole:
-            losses.note_early_end()
+                rest = yield from frames_of_file(container.streams.audio[self._number], data, self._losses)
+            if rest is None:
+                break
+            data, container = rest, _open_by_contents(rest, _LEAST_SCORE)
+            # A tag may also end a file.
+            if not container and rest.peek(0, 3) != b"ID3":
+                self._losses.note_early_end()
+        if not self._whole:
+            self._losses.note_early_end()
 
 
 def _in_first_format(frames: Iterable[Any]) -> Iterator[Any]:
@@ -136,63 +135,3 @@ def _joined(frames: Iterable[Any]) -> Iterator[Any]:
             yield queue.read()
     if queue.samples:
         yield queue.read()
-
-
-def _frames_of_file(container: Any, index: int, data: Cursor, losses: Losses) -> Generator[Any, None, Cursor | None]:
-    """The frames of one stream. It returns the start of a further file, if one was appended."""
-    stream, container_name = container.streams[index], container.format.name
-    if (decoder := stream.cctx) is None:
-        losses.note_damage()
-        return None
-    # Where a stream has no length of its own, the file's is that of its longest stream, which may be the video.
-    has_duration = bool(stream.duration) and container_name != "asf"
-    for other in container.streams:
-        if has_duration and other is not stream:
-            other.discard = Discard.all
-    started, last_packets = losses.seconds, {}
-    try:
-        for packet in container.demux():
-            if packet.size:
-                last_packets[packet.stream_index] = packet
-            if packet.stream is stream:
-                yield from _decode(decoder, packet, losses)
-    except av.FFmpegError:
-        losses.note_early_end()
-        return None
-    if has_duration:
-        missing = float(stream.duration * stream.time_base) - (losses.seconds - started)
-    else:
-        missing = (container.duration or 0) / av.time_base - max(map(_end_time, last_packets.values()), default=0)
-    padding = _LOSSLESS_PADDING_SECONDS if has_duration and decoder.codec.lossless else _MOST_PADDING_SECONDS
-    if is_cut_short(data) or (container.duration_estimation_method == "stream" and missing > padding):
-        losses.note_early_end()
-    if container_name not in _STOP_AT_DECLARED_SIZE or index not in last_packets:
-        return None
-    rest = undeclared_audio(data, last_packets[index].pos + last_packets[index].size)
-    if rest is None or starts_a_file(rest):
-        return rest
-    decoder.flush_buffers()
-    while chunk := rest.read(_UNDECLARED_PACKET_SAMPLES * max(1, decoder.block_align)):
-        yield from _decode(decoder, av.Packet(chunk), losses)
-    return None
-
-
-def _decode(decoder: Any, packet: Any, losses: Losses) -> Iterator[Any]:
-    try:
-        frames = decoder.decode(packet)
-    except av.FFmpegError:
-        # The tags of joined MP3 files lie between their frames.
-        if not bytes(packet).startswith((b"ID3", b"TAG", b"APETAGEX")):
-            losses.note_damage()
-        return
-    for frame in frames:
-        missing = losses.advance(frame.time, frame.samples / frame.rate, frame.layout.nb_channels)
-        if samples := round(missing * frame.rate):
-            silence = av.AudioFrame.from_ndarray(np.zeros((1, samples), np.float32), "flt", "mono")
-            silence.rate = frame.rate
-            yield silence
-        yield frame
-
-
-def _end_time(packet: Any) -> float:
-    return float(((packet.pts or packet.dts or 0) + (packet.duration or 0)) * packet.time_base)

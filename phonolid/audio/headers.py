@@ -6,8 +6,11 @@ from phonolid.audio.inputs import Cursor
 
 # A writer that cannot go back to its header puts about 2 or 4 GB there.
 _LEAST_PLACEHOLDER_SIZE = 0x7FFF0000
-_LONGEST_OGG_PAGE = 65307
+LONGEST_OGG_PAGE = 65307
 _OGG_LAST_PAGE_FLAG = 4
+_LONGEST_HEADER = 1 << 16
+# FFmpeg knows the position of an MP3 frame only to within the block that it was read in.
+_POSITION_SLACK = 1024
 # Fewer bytes than this after the samples are padding, or an unknown kind of tag.
 _LEAST_UNDECLARED_BYTES = 2048
 
@@ -19,7 +22,7 @@ def is_cut_short(data: Cursor) -> bool:
         # Some writers count the first eight bytes too.
         return data.size + 8 < int.from_bytes(start[4:], "little") < _LEAST_PLACEHOLDER_SIZE
     if start.startswith(b"OggS"):
-        ending = data.peek(max(0, data.size - _LONGEST_OGG_PAGE), _LONGEST_OGG_PAGE)
+        ending = data.peek(max(0, data.size - LONGEST_OGG_PAGE), LONGEST_OGG_PAGE)
         flags = re.findall(rb"OggS\0(.)", ending, re.DOTALL)
         return not (flags and ord(flags[-1]) & _OGG_LAST_PAGE_FLAG)
     return False
@@ -29,11 +32,24 @@ def starts_a_file(data: Cursor) -> bool:
     return data.peek(0, 4) in (b"RIFF", b"RF64", b"riff", b"FORM", b"caff")
 
 
-def undeclared_audio(data: Cursor, declared_end: int) -> Cursor | None:
+def appended_file(data: Cursor, position: int | None, size: int) -> Cursor | None:
+    """The MP3 tag or the first Ogg page of a further file, if one starts in about this stretch."""
+    first = max(1, (position or 0) - _POSITION_SLACK)
+    found = re.search(
+        rb"ID3[\2-\4]\0.[\0-\x7f]{4}|OggS\x00\x02", data.peek(first, size + 3 * _POSITION_SLACK), re.DOTALL
+    )
+    return data.after(first + found.start()) if found else None
+
+
+def undeclared_audio(data: Cursor, declared_end: int | None) -> Cursor | None:
     """What follows the samples that a WAV, AIFF or similar header declares, unless it is only tags.
 
     A recorder that crashed leaves a length from some time before, and `cat` leaves a second file.
     """
+    if declared_end is None:
+        # The header declares no samples at all, so they would start right after that of their chunk.
+        chunk = re.search(rb"data.{4}|SSND.{12}", data.peek(0, _LONGEST_HEADER), re.DOTALL)
+        declared_end = chunk.end() if chunk else data.size
     position = declared_end
     while data.size - position >= _LEAST_UNDECLARED_BYTES:
         # Chunks start at even positions.

@@ -22,10 +22,6 @@ class Losses:
         self._next_stamp: float | None = None
         self._after_damage = False
 
-    @property
-    def damaged(self) -> bool:
-        return bool(self._lost_at)
-
     def note_damage(self) -> None:
         self._lost_at.add(int(self.seconds))
         self._after_damage = True

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Self
 
+import av
 import numpy as np
 
 from phonolid.audio.channels import WINDOW_SECONDS, channels_with_speech
@@ -138,7 +139,7 @@ class Recording:
             yield
         except FileNotFoundError:
             raise PhonolidError(f"{self.name}: no such file") from None
-        except (OSError, ValueError) as error:
+        except (OSError, ValueError, av.FFmpegError) as error:
             cause = getattr(error, "strerror", None) or error
             raise PhonolidError(f"{self.name}: cannot be read as audio: {cause}") from None
 
