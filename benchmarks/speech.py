@@ -9,6 +9,7 @@ import numpy as np
 import soundfile
 
 from phonolid.audio.sound import Sound
+from phonolid.audio.tracks import regrouped
 from phonolid.corpus.cutting import make_segments
 from phonolid.corpus.data import read_data
 from phonolid.corpus.manifest import Row
@@ -34,7 +35,7 @@ def write_clips(folder: Path, manifest: Path, count: int, seconds: float) -> lis
     paths = [folder / f"{number:06}.wav" for number in range(count)]
     folder.mkdir(parents=True, exist_ok=True)
     decoded = itertools.cycle(_decoded(shuffled(read_data(manifest))[:_MOST_CLIPS_DECODED]))
-    for path, samples in zip(paths, _joined(decoded, seconds), strict=False):
+    for path, samples in zip(paths, regrouped(decoded, round(seconds * RATE)), strict=False):
         soundfile.write(path, samples, RATE)
     return paths
 
@@ -79,14 +80,3 @@ def _call(clips: Sequence[Floats], minutes: float, random: np.random.Generator) 
 
 def _decoded(rows: Iterable[Row]) -> Iterator[Floats]:
     return (sound.at(RATE) for row in rows for sound in sounds(make_segments([row], None)))
-
-
-def _joined(parts: Iterable[Floats], seconds: float) -> Iterator[Floats]:
-    """The same audio, in clips of one length."""
-    length, waiting, held = round(seconds * RATE), [], 0
-    for part in parts:
-        waiting.append(part)
-        if (held := held + len(part)) >= length:
-            *whole, rest = np.split(np.concatenate(waiting), range(length, held + 1, length))
-            waiting, held = [rest], len(rest)
-            yield from whole

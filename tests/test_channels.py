@@ -101,3 +101,18 @@ def test_training_cuts_and_copies_a_side_without_its_leak(sides, tmp_path):
     (cut,) = (segment for segment in segments if segment.role == "cut")
     assert 6.8 < cut.start < cut.end < 10
     assert all(0.8 < sound.speech(LearnedDetector()).sum() / 100 < 3 for sound in sounds(segments))
+
+
+def test_the_leak_of_a_few_words_in_a_minute_is_no_speech(sides):
+    words = np.pad(sides[1][: int(8.2 * RATE)], (0, 50 * RATE))
+    noise = 1e-4 * np.random.default_rng(0).standard_normal((len(words), 2))
+    call = Recording(Samples(np.column_stack([words, leak(words, -20, "filtered")]) + noise, RATE))
+    assert [call.sound(side, 0, 58).speech(LearnedDetector()).any() for side in (0, 1)] == [True, False]
+
+
+def test_a_side_that_says_only_single_words_is_no_copy(sides):
+    word, clicks = speech("Claro, sí.", "es+f3", RATE).samples[: RATE // 2], np.zeros(SECONDS * RATE)
+    answers = np.resize(np.pad(word, (0, int(0.4 * RATE))), SECONDS * RATE) * (np.arange(SECONDS * RATE) < 6 * RATE)
+    # What both lines pick up makes them look related.
+    clicks[:: RATE // 3] = 0.05
+    assert recorded(sides[0] + clicks, answers + clicks).choose_channels(None, 0, SECONDS) == [0, 1]

@@ -16,6 +16,7 @@ _SILENT_POWER_RATIO = 1e-6
 # A channel that has been a copy is not heard for one window that differs, unless there were fewer than so many.
 _COPIED_WINDOWS_OUTWEIGHED = 4
 _DEEPEST_NOISE_DB = 70
+_LEAST_EXPLAINED_SHARE = 0.3
 
 
 def channels_with_speech(windows: Iterable[Sequence[Sound]], copies_stay_copies: bool) -> list[int]:
@@ -63,4 +64,7 @@ def _is_copy(samples: Floats, original: Floats) -> bool:
     if np.array_equal(samples, original):
         return True
     delay = echo.echo_delay(echo.LongSpectra.of(original), echo.LongSpectra.of(samples), longest_lead=echo.RATE)
-    return delay is not None and not echo.Echo.of(original, samples, delay).target_has_own_voice()
+    if delay is None:
+        return False
+    found = echo.Echo.of(original, samples, delay)
+    return found.explained_share() > _LEAST_EXPLAINED_SHARE and not found.target_has_own_voice()

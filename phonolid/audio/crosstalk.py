@@ -7,12 +7,13 @@ import numpy as np
 from phonolid.audio import echo
 from phonolid.audio.sound import Sound
 from phonolid.audio.speech.energy import runs, widened
+from phonolid.audio.tracks import regrouped
 from phonolid.records import Floats, Mask
 
 _WINDOW_SECONDS = 60
 # Each window is judged with the end of the one before, where its first echoes began.
 _CONTEXT_SECONDS = 5
-# A leak is 20 dB down or more. What is much nearer is a second microphone, unless the side also has its own voice.
+# A leak 20 dB down may measure 17 in our bands. What is nearer is a second microphone, unless it has a voice too.
 _MOST_LEAK_DB, _MOST_LEAK_DB_BESIDE_A_VOICE = -17, -8
 # In steps of 20 ms. The weak sounds around a channel's own speech are kept with it.
 _SHORTEST_OWN_REACH, _OWN_MARGIN, _LEAK_MARGIN = 1, 6, 5
@@ -26,25 +27,12 @@ def without_crosstalk(blocks: Iterable[Floats], rate: int) -> Iterator[Floats]:
     Windows are counted from the start of the recording, so a stretch is the same whoever asks for it.
     """
     context: Floats = np.zeros((0, 2), np.float32)
-    for window in _windows(blocks, _WINDOW_SECONDS * rate):
+    for window in regrouped(blocks, _WINDOW_SECONDS * rate):
         call = np.concatenate([context, window])
         if _sides_differ(call, rate):
             _replace_leaks(call, rate)
         yield call[len(context) :]
         context = window[-_CONTEXT_SECONDS * rate :]
-
-
-def _windows(blocks: Iterable[Floats], length: int) -> Iterator[Floats]:
-    waiting, held = [], 0
-    for block in blocks:
-        waiting.append(block)
-        held += len(block)
-        if held >= length:
-            *whole, rest = np.split(np.concatenate(waiting), range(length, held + 1, length))
-            waiting, held = [rest], len(rest)
-            yield from whole
-    if held:
-        yield np.concatenate(waiting)
 
 
 def _step_powers(samples: Floats, rate: int) -> Floats:

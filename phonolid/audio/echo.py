@@ -20,6 +20,8 @@ _MOST_WEIGHT = 10
 _LONGEST_DELAY, _LONGEST_LEAD = RATE, RATE // 200
 # Times the correlation's median. Unrelated voices reach about 7, and the gains of a false echo come out near 0.
 _LEAST_PEAK = 10.0
+# Gains come from this share of the steps that lie within 30 dB of the source's loudest, however little it says.
+_LOUD_SHARE, _SPEECH_RANGE, _LEAST_LOUD_STEPS, _GAIN_QUANTILE = 0.25, 1000, 10, 0.3
 # A room goes on ringing. The power falls by this factor in a step, which is 60 dB in 0.8 s.
 _DECAY, _DECAY_STEPS = 0.7, 20
 # Sound is the channel's own where this share of its power lies so many times above the echo and the noise.
@@ -97,12 +99,18 @@ class Echo(NamedTuple):
         """`audible` is where the echo stands above the noise, and `unexplained` where the target has more than both."""
         delayed = np.pad(source, (max(0, delay), max(0, -delay)))[max(0, -delay) :][: len(source)]
         sent, heard = band_powers(delayed), band_powers(target)
-        noise = noise_floor(heard)
-        echo = _gains(sent, np.maximum(heard - _NOISE_SWING * noise, 0)) * _ringing(sent)
-        excess = np.maximum(heard - _OWN_FACTOR * (echo + noise), 0).sum(axis=1)
+        noise, ringing = noise_floor(heard), _ringing(sent)
+        # Where a band's echo is mostly under the noise, its gain is known only to lie between these two.
+        echo = _gains(sent, np.maximum(heard - _NOISE_SWING * noise, 0)) * ringing
+        most_echo = _gains(sent, heard) * ringing
+        excess = np.maximum(heard - _OWN_FACTOR * (most_echo + noise), 0).sum(axis=1)
         audible = (echo / np.maximum(noise, _FAINTEST_BAND * noise.max())).max(axis=1) > 0.5
         noise_level = float(np.sqrt(np.median(noise) / _BINS_A_BAND / (_WINDOW @ _WINDOW)))
         return cls(audible, excess > _OWN_SHARE * heard.sum(axis=1), sent.sum(axis=1), heard.sum(axis=1), noise_level)
+
+    def explained_share(self) -> float:
+        """Of the target's power."""
+        return float(self.target_powers[self.audible & ~self.unexplained].sum() / self.target_powers.sum())
 
     def target_has_own_voice(self) -> bool:
         second = RATE // STEP
@@ -111,8 +119,12 @@ class Echo(NamedTuple):
 
 def _gains(sent: Floats, heard: Floats) -> Floats:
     """Of each band, from the source's loudest steps. The target's own speech only adds, so a low quantile is taken."""
-    loudest = np.argsort(-sent, axis=0)[: max(10, len(sent) // 20)]
-    return np.quantile(np.take_along_axis(heard / sent, loudest, axis=0), 0.3, axis=0)
+    levels = sent.sum(axis=1)
+    speaking = np.count_nonzero(levels > max(levels.max() / _SPEECH_RANGE, _OWN_FACTOR * noise_floor(sent).sum()))
+    loudest = np.argsort(-sent, axis=0)[: max(_LEAST_LOUD_STEPS, int(_LOUD_SHARE * speaking))]
+    gains = np.pad(np.quantile(np.take_along_axis(heard / sent, loudest, axis=0), _GAIN_QUANTILE, axis=0), 1)
+    # A few harmonics can all fall into a room's notches, so no band is taken to be much weaker than its neighbours.
+    return np.maximum(gains[1:-1], np.maximum(gains[:-2], gains[2:]) / 2)
 
 
 def _ringing(powers: Floats) -> Floats:

@@ -59,8 +59,9 @@ def undeclared_audio(data: Cursor, declared_end: int | None) -> Cursor | None:
             return rest
         if name.startswith((b"ID3", b"APET")):
             return None
-        size = min(int.from_bytes(size_field, "little"), int.from_bytes(size_field, "big"), key=lambda n: n > rest.size)
-        if size > rest.size or not re.fullmatch(rb"[\w ]{4}", name):
+        sizes = (int.from_bytes(size_field, "little"), int.from_bytes(size_field, "big"))
+        size = next((size for size in sizes if size <= rest.size), None)
+        if size is None or not re.fullmatch(rb"[\w ]{4}", name):
             return data.after(position)
         position += position % 2 + 8 + size
     return None

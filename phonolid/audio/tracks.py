@@ -1,6 +1,6 @@
 """A track: samples that can be read from their start. Arrays are one kind, and decoded files the other."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, Protocol
 
 import numpy as np
@@ -48,6 +48,20 @@ class Samples:
 
     def warnings(self) -> list[str]:
         return []
+
+
+def regrouped(blocks: Iterable[Floats], length: int) -> Iterator[Floats]:
+    """The same samples in blocks of one length, but for the last."""
+    waiting, held = [], 0
+    for block in blocks:
+        waiting.append(block)
+        held += len(block)
+        if held >= length:
+            *whole, rest = np.split(np.concatenate(waiting), range(length, held + 1, length))
+            waiting, held = [rest], len(rest)
+            yield from whole
+    if held:
+        yield np.concatenate(waiting)
 
 
 def as_floats(samples: NDArray[Any], bits: int) -> Floats:

@@ -13,7 +13,7 @@ from phonolid.backends.rejection import Rejection
 from phonolid.evaluation.accuracy import HeldOutAccuracy
 from phonolid.model import Model
 from phonolid.pipeline import Branch
-from phonolid.records import Record
+from phonolid.records import Floats, Record
 from phonolid.stages.classifier import HeldOutScores
 from phonolid.stages.folds import read_folds
 from phonolid.stages.job import Job
@@ -51,12 +51,13 @@ class FitBackend(Job):
         used = scored & (folds.roles != "copy") & (held_out.seconds > 0)
         natural, chunks = held_out.rows(used), folds.roles[used] == "chunk"
         backend, validated = self.backend.fit(natural, [part.scores.shape[1] for part in parts])
-        accuracy = HeldOutAccuracy.of(validated[chunks], natural.rows(chunks), folds.classes)
-        # The calibration of a few segments can fail where their plain scores do not.
+
+        def accuracy_of(log_likelihoods: Floats) -> HeldOutAccuracy:
+            return HeldOutAccuracy.of(log_likelihoods[chunks], natural.rows(chunks), folds.classes)
+
         hedge = unsure(natural)
-        hedged = HeldOutAccuracy.of(
-            hedge.apply(natural.scores, natural.seconds)[chunks], natural.rows(chunks), folds.classes
-        )
+        accuracy, hedged = accuracy_of(validated), accuracy_of(hedge.apply(natural.scores, natural.seconds))
+        # The calibration of a few segments can fail where their plain scores do not.
         learned = accuracy.beats_chance or hedged.beats_chance
         if not learned:
             log.warning("%s: no better than chance on held-out speech, so the model is made unsure", self.system)

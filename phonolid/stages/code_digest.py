@@ -32,10 +32,11 @@ def reachable_code(source: Path) -> set[str]:
     reached: dict[Path, set[str]] = {source: set()}
     texts: set[str] = set()
     size = -1
-    while size != (size := len(texts) + len(mentioned) + len(reached)):
+    while size < len(texts) + len(mentioned) + len(reached):
+        size = len(texts) + len(mentioned) + len(reached)
         for path, used in list(reached.items()):
             for unit in parse(path).units:
-                if unit.names <= mentioned and not (unit.text in texts and unit.mentions <= used):
+                if unit.names <= mentioned:
                     texts.add(unit.text)
                     used |= unit.mentions
             mentioned |= used
@@ -45,7 +46,8 @@ def reachable_code(source: Path) -> set[str]:
                     mentioned.add(imported.member)
                     files = _files(imported, path.parent)
                     reached |= {file: set() for file in files if file not in reached and file not in _NEVER_COUNTED}
-                    texts |= set() if files else {str(imported)}
+                    if not files:
+                        texts.add(str(imported))
     return texts | set(_weights(reached))
 
 
