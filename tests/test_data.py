@@ -35,6 +35,7 @@ def test_a_folder_of_languages(tmp_path):
         "README",
         ".git/x",
         "m/model.npz",
+        "models/new/phonolid-work/a.wav",
     ]
     rows = read_data(write_files(tmp_path, dict.fromkeys(names, "")), channel=1)
     assert [(r.id, r.language, r.speaker, r.channel) for r in rows] == [

@@ -39,7 +39,7 @@ def test_a_folder_that_is_not_ours_is_left_alone(trained, theirs, tmp_path):
 
 def test_faults_stop_training_before_it_starts(tmp_path):
     (tmp_path / "list.csv").write_text("path,language\na.wav,de\nb.wav,en\n")
-    done = Project(tmp_path).phonolid("train", "list.csv", "--out", "model")
+    done = Project(tmp_path).phonolid("train", "list.csv", "--out", "model/first")
     assert done.returncode == 1 and "list.csv:3: b.wav: no such file" in done.stdout
     assert not (tmp_path / "model").exists()
 

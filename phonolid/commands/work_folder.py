@@ -28,7 +28,8 @@ class WorkFolder:
 def work_folder(out: Path) -> Iterator[WorkFolder]:
     """Waits for any other training in `out`. The folder is removed afterwards, unless there is something to resume."""
     _require_own(out)
-    was_there, path = out.exists(), out.absolute() / WORK_FOLDER
+    path = out.absolute() / WORK_FOLDER
+    new_folders = [folder for folder in path.parents if not folder.exists()]
     with _locked_log(path) as log:
         work = WorkFolder(path, log)
         try:
@@ -36,8 +37,8 @@ def work_folder(out: Path) -> Iterator[WorkFolder]:
         except BaseException:
             if not work.has_work():
                 _remove(work)
-                if not was_there:
-                    _remove_if_empty(out)
+                for folder in new_folders:
+                    _remove_if_empty(folder)
             raise
         _remove(work)
 

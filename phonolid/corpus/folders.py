@@ -31,12 +31,12 @@ _GENDERS = {"f", "m", "female", "male", "women", "men"}
 
 
 def _is_hidden(name: str) -> bool:
-    return name.startswith(".") or name == "__MACOSX"
+    return name.startswith(".") or name in ("__MACOSX", WORK_FOLDER)
 
 
-def _is_model(folder: Path) -> bool:
-    """`train . --out model` puts one among the languages."""
-    return any(map(os.path.exists, (folder / "model.npz", folder / WORK_FOLDER)))
+def _holds_a_model(folder: Path) -> bool:
+    """`train . --out model` and `--out models/first` put one among the languages."""
+    return any(folder.rglob("model.npz")) or any(folder.rglob(WORK_FOLDER))
 
 
 def _is_audio(path: Path) -> bool:
@@ -87,11 +87,11 @@ def read_folder(folder: Path) -> list[Row]:
     for entry in sorted(folder.iterdir()):
         if entry.is_file() and _is_audio(entry):
             faults.append(f"{entry}: lies in no language's subfolder")
-        if not entry.is_dir() or _is_hidden(entry.name) or _is_model(entry):
+        if not entry.is_dir() or _is_hidden(entry.name):
             continue
         places = {path: "".join(path.relative_to(entry).parts[:-1][:1]) for path in recordings_in(entry)}
         subfolders = set(map(folded, places.values()))
-        if not places:
+        if not places and not _holds_a_model(entry):
             faults.append(f"{entry}: holds no recordings")
         if _SPLITS & {folded(entry.name), *subfolders}:
             faults.append(f"{entry}: folders do not carry splits. Give the folder of one split, or write a manifest.")
