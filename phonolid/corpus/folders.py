@@ -87,7 +87,7 @@ def read_folder(folder: Path) -> list[Row]:
     for entry in sorted(folder.iterdir()):
         if entry.is_file() and _is_audio(entry):
             faults.append(f"{entry}: lies in no language's subfolder")
-        if not entry.is_dir() or _is_hidden(entry.name):
+        if not entry.is_dir() or _is_hidden(entry.name) or os.path.exists(entry / "model.npz"):
             continue
         places = {path: "".join(path.relative_to(entry).parts[:-1][:1]) for path in recordings_in(entry)}
         subfolders = set(map(folded, places.values()))
