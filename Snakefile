@@ -20,7 +20,7 @@ for experiment in PLAN.config.experiments:
 
     rule:
         name: experiment
-        input: outputs(experiment)
+        input: target_outputs(PLAN, experiment)
         message: f"results: exp/{experiment}/results.tsv"
         localrule: True
 
@@ -29,6 +29,6 @@ for experiment in PLAN.config.experiments:
 
         rule:
             name: f"{experiment}.{step}"
-            input: outputs(experiment, step)
+            input: target_outputs(PLAN, experiment, step)
             message: f"done: {step}"
             localrule: True

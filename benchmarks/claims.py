@@ -10,12 +10,12 @@ from typing import Any
 import yaml
 from tabulate import tabulate
 
+from phonolid.core.files import read_text, read_written_table
 from phonolid.evaluation.results import Comparison
 from phonolid.evaluation.trials import Trials
-from phonolid.model import Model
-from phonolid.stages.results import ScoredTests
-from phonolid.storage import read_own_table, read_text
-from phonolid.tokenizers.bank import Bank
+from phonolid.extractors.bank import Bank
+from phonolid.inference.model import Model
+from phonolid.workflow.jobs.results import ScoredTests
 
 HERE = Path(__file__).parent
 Table = Iterator[list[str]]
@@ -85,7 +85,7 @@ class Findings:
             yield [f"`{member}` ({size} phones)", *(str(counts[member]) for counts in origins.values())]
 
     def _test_rows(self, system: Path, table: str) -> list[dict[str, str]]:
-        return [row for row in read_own_table(self.exp / system.parent / table) if row["test"] == _test(system)]
+        return [row for row in read_written_table(self.exp / system.parent / table) if row["test"] == _test(system)]
 
     def _rows(self, system: Path, table: str) -> list[dict[str, str]]:
         return [row for row in self._test_rows(system, table) if row["system"] == system.name]

@@ -11,50 +11,52 @@ import sys
 from collections.abc import Callable, Sequence
 from itertools import islice
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 
 from benchmarks.timing import side_by_side, timed, use_one_core
-from phonolid.audio.layout import Layout
-from phonolid.config import load_config
-from phonolid.counting.lattice import Lattices
-from phonolid.grammars.export import compile_grammar
+from phonolid.config.loading import RECIPE, load_config
+from phonolid.core.files import write_lines
+from phonolid.core.records import Floats
+from phonolid.core.simd import aligned, product
+from phonolid.extractors.bank import Bank
+from phonolid.extractors.kinds import read_extractor
+from phonolid.features.frame_format import FrameFormat
 from phonolid.kaldi.archives import matrix_entry, read_matrices
 from phonolid.kaldi.monophones import compile_graph, write_flat_model
 from phonolid.kaldi.programs import run, scratch_folder
-from phonolid.recognisers.recogniser import Recogniser
-from phonolid.records import Floats
-from phonolid.simd import aligned, product
-from phonolid.stages.experiment_plan import ExperimentPlan
-from phonolid.stages.features import read_features, read_layout
-from phonolid.stages.workflow import RECIPE, snakemake
-from phonolid.storage import write_lines
-from phonolid.systems.extractors import read_bank
-from phonolid.tokenizers.bank import Bank
+from phonolid.phonotactics.counting.lattice import LatticeSettings
+from phonolid.phonotactics.grammars.export import compile_grammar
+from phonolid.phonotactics.recognisers.recogniser import Recogniser
+from phonolid.workflow.experiment_plan import ExperimentPlan
+from phonolid.workflow.jobs.features import read_features, read_frame_format
+from phonolid.workflow.snakemake_command import snakemake
 
 CONFIGFILE = Path(__file__).with_name("speech.yaml")
 
 
-def bank_and_speech(configfile: Path, experiment: str, system: str, clips: int) -> tuple[Bank, list[Floats], Layout]:
+def bank_and_speech(
+    configfile: Path, experiment: str, system: str, clips: int
+) -> tuple[Bank, list[Floats], FrameFormat]:
     """Have the recipe make the system's first bank, and the features of the first test."""
     config = load_config([RECIPE / "config.yaml", configfile])
     plan = ExperimentPlan(config, experiment, {})
     extractor = plan.branches(system)[0].extractors[0]
-    assert extractor.folder
     outputs = extractor.folder, plan.features(plan.experiment.test_corpora[:1], "test", extractor.frames)[0]
     if subprocess.call(snakemake(outputs, "--configfile", configfile, "--quiet", "rules", "host"), stdout=sys.stderr):
         sys.exit(1)
     speech = [frames for frames in islice(read_features(outputs[1]), clips) if len(frames)]
-    return read_bank(outputs[0]), speech, read_layout(outputs[1])
+    return cast(Bank, read_extractor(outputs[0])), speech, read_frame_format(outputs[1])
 
 
 def write_kaldi_model(folder: Path, recogniser: Recogniser) -> None:
     """As `tree` and `final.mdl`. A merged recogniser has no such files of its own."""
-    width = recogniser.gaussians.shape[2] // 2
-    write_flat_model(folder, recogniser.stay, width)
+    width = recogniser.emission_weights.shape[2] // 2
+    write_flat_model(folder, recogniser.self_loops, width)
     head, _, _ = run("gmm-copy --binary=false 0.mdl -", folder).decode().partition("<DiagGMM>")
     lines = [head]
-    for state in recogniser.gaussians.astype(np.float64):
+    for state in recogniser.emission_weights.astype(np.float64):
         state = state[state[:, width] < 0]
         linear, precisions = state[:, :width], -2 * state[:, width:-1]
         log_weights = state[:, -1] + (linear**2 / precisions - np.log(precisions / 2 / np.pi)).sum(axis=1) / 2
@@ -106,13 +108,13 @@ def main() -> None:
     parser.add_argument("--clips", type=int, default=120)
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
-    bank, speech, layout = bank_and_speech(options.configfile, options.experiment, options.system, options.clips)
+    bank, speech, frame_format = bank_and_speech(options.configfile, options.experiment, options.system, options.clips)
     use_one_core()
     # This also loads the compiled kernels, which a job does once for hours of speech.
-    seconds = bank.apply(speech, layout).seconds.sum()
+    seconds = bank.apply(speech, frame_format).seconds.sum()
     print(
         f"{len(bank.grammars)} tokenizers of {len(bank.grammars[0].phones)} phones, from a recogniser of "
-        f"{len(bank.recogniser.phones)}; n-grams up to order {bank.settings.count_order}; "
+        f"{len(bank.recogniser.phones)}; n-grams up to order {bank.count_order}; "
         f"{seconds / 60:.1f} minutes of speech; one core"
     )
     show_scoring_against_peak(bank, speech)
@@ -124,7 +126,9 @@ def main() -> None:
         for number, grammar in enumerate(bank.grammars):
             compile_grammar(folder / "G.fst", grammar, bank.acoustic_scale)
             compile_graph(folder, len(bank.recogniser.phones), "G.fst", f"HCLG.{number}.fst", "final.mdl")
-        lattices = Lattices(beam=options.beam, lattice_beam=options.lattice_beam, determinize=not options.raw)
+        lattices = LatticeSettings(
+            beam=options.beam, lattice_beam=options.lattice_beam, determinize=not options.raw
+        ).prepare()
         settings = lattices.decoder_options(bank.acoustic_scale)
         print(f"Kaldi's settings: {settings}")
 
@@ -137,7 +141,7 @@ def main() -> None:
             decode("latgen-faster-mapped", "likes.ark")
 
         contenders: dict[str, Callable[[], object]] = {
-            "phonolid": lambda: bank.apply(read_matrices(folder / "feats.ark"), layout),
+            "phonolid": lambda: bank.apply(read_matrices(folder / "feats.ark"), frame_format),
             "gmm-latgen-faster": lambda: decode("gmm-latgen-faster", "feats.ark"),
             "gmm-compute-likes and latgen-faster-mapped": score_once_and_decode,
         }

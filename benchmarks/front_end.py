@@ -5,13 +5,15 @@ from pathlib import Path
 
 from benchmarks.speech import SPEECH, write_clips
 from benchmarks.timing import side_by_side
-from phonolid.audio.mfcc import Mfcc
+from phonolid.audio.speech.learned import default_detector
+from phonolid.core.files import write_lines
 from phonolid.corpus.cutting import make_segments
 from phonolid.corpus.manifest import Row
 from phonolid.corpus.segments import sounds
+from phonolid.features.mfcc import MfccSettings
+from phonolid.features.stored import StoredSource
 from phonolid.kaldi.archives import matrix_entry
 from phonolid.kaldi.programs import run, scratch_folder
-from phonolid.storage import write_lines
 
 _KALDI = (
     "compute-mfcc-feats --sample-frequency=8000 --low-freq=120 --dither=0 scp:wav.scp ark:mfcc",
@@ -35,7 +37,7 @@ def main() -> None:
         write_lines(folder / "wav.scp", (f"{name} {name}" for name in names))
         segments = make_segments([Row(origin=n, id=n, path=str(folder / n), language="any") for n in names], None)
 
-        source = Mfcc()
+        source = StoredSource(default_detector(), MfccSettings().prepare())
 
         def ours() -> None:
             with (folder / "ours.ark").open("wb") as archive:

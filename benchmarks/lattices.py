@@ -6,13 +6,13 @@ from pathlib import Path
 
 from benchmarks.decoding import CONFIGFILE, bank_and_speech
 from benchmarks.timing import timed, use_one_core
-from phonolid.counting.lattice import Lattices
-from phonolid.counting.search import Search
+from phonolid.phonotactics.counting.lattice import LatticeCounter
+from phonolid.phonotactics.counting.search import Search
 
 _making: list[float] = []
 
 
-class TimedLattices(Lattices):
+class TimedLattices(LatticeCounter):
     def make(self, folder: Path, graph: str, scores: bytes, search: Search) -> bytes:
         started = time.perf_counter()
         lattices = super().make(folder, graph, scores, search)
@@ -27,7 +27,7 @@ def main() -> None:
     parser.add_argument("--clips", type=int, default=120)
     options = parser.parse_args()
     bank, speech, _ = bank_and_speech(options.configfile, options.experiment, "topt", options.clips)
-    search = Search(bank.recogniser.stay, bank.grammars, bank.acoustic_scale, bank.settings.count_order)
+    search = Search(bank.recogniser.self_loops, bank.grammars, bank.acoustic_scale, bank.count_order)
     scores = list(map(bank.recogniser.scorer(range(len(bank.recogniser.phones))), speech))
     use_one_core()
     for beam, lattice_beam, determinize in ((13, 4, False), (13, 4, True), (10, 2, True)):

@@ -14,25 +14,31 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from benchmarks.timing import logged_cost
-from phonolid import storage
-from phonolid.audio.mfcc import Mfcc
-from phonolid.backends.gmm import GmmPairs
-from phonolid.backends.kinds import BackendTree
-from phonolid.backends.logistic import Logistic
+from phonolid.audio.speech.learned import default_detector
+from phonolid.backends.gmm_training import GmmBackendSettings
+from phonolid.backends.logistic import LogisticSettings
+from phonolid.backends.training import BackendTree
+from phonolid.classifiers.vsm_training import VsmSettings
+from phonolid.config.outputs import OUTPUTS
+from phonolid.core import storage
+from phonolid.core.statistics import Statistics
+from phonolid.corpus.fingerprints import Fingerprints
 from phonolid.corpus.folds import Folds
-from phonolid.model import Model
-from phonolid.stages.backend import BranchParts, FitBackend
-from phonolid.stages.classifier import TrainClassifier
-from phonolid.stages.job import Job
-from phonolid.stages.launcher import Launcher
-from phonolid.systems.vsm import VsmSettings
-from phonolid.vectors.statistics import Statistics
+from phonolid.extractors.pooling import Pooling
+from phonolid.features.mfcc import MfccSettings
+from phonolid.features.stored import StoredSource
+from phonolid.inference.model import Model
+from phonolid.workflow.job import Job
+from phonolid.workflow.job_file import JobFile
+from phonolid.workflow.job_logs import cause_of_failure
+from phonolid.workflow.job_process import run_in_process
+from phonolid.workflow.jobs.backend import BranchFiles, FitBackend
+from phonolid.workflow.jobs.classifier import TrainClassifier
+from phonolid.workflow.jobs.folds import TrainingSummary
 
 TOKENIZERS, WIDTHS, RECOGNISERS = 5, (20, 400, 8000), 6
 SECONDS, SEGMENTS_A_SPEAKER, SPEAKERS_A_SHARD = (30, 3, 10), 40, 10
 PHONES_A_SECOND = 10
-
-_LAUNCHER = Launcher()
 
 
 def write_counts(folder: Path, chunks: int, classes: int, prune: float) -> list[Path]:
@@ -72,14 +78,15 @@ def write_folds(folder: Path, chunks: int, classes: int) -> None:
         speakers_known=True,
     )
     storage.save(folds, folder, "folds")
+    storage.save(TrainingSummary(languages={}, fingerprints=Fingerprints.of([])), folder, "summary")
 
 
-def timed(name: str, job: Job, out: Path) -> None:
-    """As the recipe runs it, on one core. The figures are those at the end of its log."""
-    log = out.with_suffix(".log")
-    if not _LAUNCHER.run(job.step, str(job.file()), str(out), str(log), 1, tempfile.gettempdir()):
-        sys.exit(f"{name} failed")
-    _, cost = logged_cost(log)
+def timed(name: str, job: Job, output: str) -> None:
+    """Run a job as the recipe does, on one core, and print the figures at the end of its log."""
+    described = JobFile.of(job, output)
+    if not run_in_process(described.write(), Path(), 1, None, show_warnings=True):
+        sys.exit(f"{name} failed: {cause_of_failure(described.log)}")
+    _, cost = logged_cost(described.log)
     print(f"{name}: {cost.seconds / 60:.1f} minutes, {cost.megabytes / 1000:.1f} GB at the peak")
 
 
@@ -93,13 +100,16 @@ def main() -> None:
         os.chdir(scratch)
         here, shards = Path(), write_counts(Path(), options.segments, options.classes, options.prune)
         write_folds(here, options.segments, options.classes)
-        storage.save(Mfcc(), here, "source")
-        settings, classifier = VsmSettings(svm_per="tokenizer"), Path("classifier")
+        # The back end gathers these into its model, and uses neither.
+        StoredSource(default_detector(), MfccSettings().prepare()).save(here)
+        storage.save(Pooling(), here, "extractor")
+        settings, classifier = VsmSettings(svm_per="tokenizer"), OUTPUTS["classifier"].format(name="topt")
         job = TrainClassifier(settings=settings, counts=(tuple(shards),), folds=here, memorises=False, genders=None)
         timed("SVMs of one recogniser", job, classifier)
-        branches = (BranchParts(sources=(here,), extractors=(None,), classifier=classifier),) * RECOGNISERS
-        for backend in (Logistic(), GmmPairs()):
-            tree, model = BackendTree(settings=backend, classifiers=RECOGNISERS), Path(backend.kind)
+        branches = (BranchFiles(sources=(here,), extractors=(here,), classifier=Path(classifier)),) * RECOGNISERS
+        for backend in (LogisticSettings(), GmmBackendSettings()):
+            tree = BackendTree(settings=backend, classifiers=RECOGNISERS)
+            model = OUTPUTS["backend"].format(experiment="scale", system=backend.kind)
             timed(
                 f"{backend.kind} back end of {RECOGNISERS}",
                 FitBackend(system=backend.kind, backend=tree, branches=branches, folds=here),

@@ -10,12 +10,12 @@ import soundfile
 
 from phonolid.audio.sound import Sound
 from phonolid.audio.tracks import regrouped
+from phonolid.core.files import write_table
+from phonolid.core.records import Floats
 from phonolid.corpus.cutting import make_segments
 from phonolid.corpus.data import read_data
 from phonolid.corpus.manifest import Row
 from phonolid.corpus.segments import sounds
-from phonolid.records import Floats
-from phonolid.storage import write_table
 
 SPEECH = Path(__file__).parents[2] / "shared/speech"
 RATE = 8000

@@ -14,15 +14,15 @@ from tabulate import tabulate
 from threadpoolctl import threadpool_limits
 
 from benchmarks.speech import SPEECH
-from phonolid.audio.effects import add_noise, telephone
-from phonolid.audio.encoder import open_session
+from phonolid.audio.augmentation import add_noise, telephone
 from phonolid.audio.recording import Recording
 from phonolid.audio.sound import FRAMES_PER_SECOND, Sound
-from phonolid.audio.speech import EnergyDetector, LearnedDetector
-from phonolid.audio.speech.energy import runs
+from phonolid.audio.speech.energy import EnergyDetectorSettings, runs
+from phonolid.audio.speech.learned import default_detector
 from phonolid.corpus.cutting import make_segments
 from phonolid.corpus.manifest import read_manifest
 from phonolid.corpus.segments import sounds
+from phonolid.features.encoder import open_session
 from tools.non_speech import KINDS, RATE, non_speech
 
 
@@ -50,7 +50,13 @@ def silero() -> Callable[[Sound], bool]:
 
 def loudest_second(sound: Sound) -> Sound:
     first = max(
-        0, int(np.convolve(EnergyDetector(margin_frames=0).detect(sound), np.ones(FRAMES_PER_SECOND)).argmax()) - 99
+        0,
+        int(
+            np.convolve(
+                EnergyDetectorSettings(margin_frames=0).prepare().detect(sound), np.ones(FRAMES_PER_SECOND)
+            ).argmax()
+        )
+        - 99,
     )
     return Sound(sound.cut(first, first + FRAMES_PER_SECOND).samples, sound.rate)
 
@@ -81,9 +87,9 @@ def main() -> None:
     parser.add_argument("--sounds", type=int, default=40, help="of each synthetic kind")
     options = parser.parse_args()
     detectors: dict[str, Callable[[Sound], bool]] = {
-        "phonolid": lambda sound: bool(LearnedDetector().detect(sound).any()),
+        "phonolid": lambda sound: bool(default_detector().detect(sound).any()),
         "Silero": silero(),
-        "energy": lambda sound: bool(EnergyDetector().detect(sound).any()),
+        "energy": lambda sound: bool(EnergyDetectorSettings().prepare().detect(sound).any()),
     }
     sets = material(options.manifest, options.music, options.sounds)
     audio_seconds = sum(sound.seconds for own in sets.values() for sound in own)

@@ -12,12 +12,12 @@ from tabulate import tabulate
 
 from benchmarks.speech import SPEECH, shuffled, write_calls, write_clips
 from benchmarks.timing import Cost, logged_cost, measured
-from phonolid.config import load_config
+from phonolid.config.loading import RECIPE, load_config
 from phonolid.corpus.data import read_data
 from phonolid.corpus.manifest import write_manifest
-from phonolid.stages.experiment_plan import behind
-from phonolid.stages.plan import Plan
-from phonolid.stages.workflow import RECIPE, snakemake
+from phonolid.workflow.experiment_plan import ancestors
+from phonolid.workflow.plan import Plan
+from phonolid.workflow.snakemake_command import snakemake
 
 _PHONOLID = (sys.executable, "-m", "phonolid")
 _OF_ONE_SYSTEM = ("bank", "ubm", "counts", "classifier", "backend", "scores")
@@ -36,11 +36,11 @@ def costs_from_logs(folder: Path, configfile: Path) -> dict[str, Cost]:
     """Of each rule, and then of each system from its features on. What systems share counts for each."""
     by_output = dict(map(logged_cost, folder.glob("exp/log/**/*.log")))
     plan, groups = Plan(load_config([RECIPE / "config.yaml", configfile])), defaultdict(list)
-    for output, job in behind(plan.jobs, plan.outputs("stages")).items():
+    for output, job in ancestors(plan.jobs, plan.outputs("stages")).items():
         kind = f" {job.model_dump()['settings']['kind']}" if job.step == "recogniser" else ""
         groups[f"rule {job.step}{kind}"].append(by_output[output])
     for scores in plan.outputs("stages", "scores"):
-        own = (output for output, job in behind(plan.jobs, [scores]).items() if job.step in _OF_ONE_SYSTEM)
+        own = (output for output, job in ancestors(plan.jobs, [scores]).items() if job.step in _OF_ONE_SYSTEM)
         groups[f"system {Path(scores).parts[2]}"] = [by_output[output] for output in own]
     return {
         name: Cost(sum(cost.seconds for cost in own), max(cost.megabytes for cost in own))

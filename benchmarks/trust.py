@@ -16,14 +16,14 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.speech import SPEECH
 from phonolid import Model
-from phonolid.answers.answer import Answer
-from phonolid.audio.effects import seeded
 from phonolid.audio.sound import Sound
+from phonolid.core.parallel import in_processes
+from phonolid.core.randomness import seeded
 from phonolid.corpus.cutting import make_segments
 from phonolid.corpus.data import read_data
 from phonolid.corpus.labels import language_of
 from phonolid.corpus.segments import sounds
-from phonolid.parallel import in_processes
+from phonolid.inference.answer import Answer
 from tools.non_speech import KINDS, RATE, non_speech
 
 

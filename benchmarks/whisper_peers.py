@@ -8,8 +8,8 @@ from ctranslate2.converters import TransformersConverter
 from faster_whisper import WhisperModel
 from transformers import WhisperFeatureExtractor, WhisperForConditionalGeneration
 
-from phonolid.audio.encoder import EncoderSettings
 from phonolid.audio.sound import Sound
+from phonolid.features.encoder import EncoderSettings
 
 _RATE = 16000
 

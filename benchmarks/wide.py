@@ -13,7 +13,7 @@ from huggingface_hub import hf_hub_download
 from tabulate import tabulate
 
 from benchmarks.speech import SPEECH
-from phonolid.audio.encoder import EncoderSettings
+from phonolid.features.encoder import EncoderSettings
 
 
 def phonolid(*arguments: str | Path) -> str:

@@ -2,15 +2,14 @@
 
 from pathlib import Path
 
-import importing
-
+from phonolid.corpus.importers.script import run_as_script
 from phonolid.corpus.kaldi_import import read_data_directory
 from phonolid.corpus.manifest import Row
 
 
-def rows(out: Path, folder: str) -> list[Row]:
+def import_with_commands(folder: str, out: Path) -> list[Row]:
     return read_data_directory(Path(folder), out / "audio")
 
 
 if __name__ == "__main__":
-    importing.main(rows)
+    run_as_script(import_with_commands)

@@ -1,55 +1,7 @@
-"""The supplemental training calls of LRE 2007 (LDC2009S05).
+"""Writes OUT/manifest.tsv with `phonolid.corpus.importers.lre07_train`. `--help` shows the layout that it expects."""
 
-FOLDER/.../lre07_tr/tha/.../lre07_tr_tha_091_b.sph
-"""
-
-import re
-from collections.abc import Iterator
-from pathlib import Path
-
-import importing
-
-from phonolid.corpus.folders import files_below
-from phonolid.corpus.manifest import Row
-from phonolid.errors import raise_faults
-
-LABELS = {
-    "arb": "arabic",
-    "ben": "bengali",
-    "cfr": "chinese.min",
-    "rus": "russian",
-    "tha": "thai",
-    "urd": "hindustani.urdu",
-    "wuu": "chinese.wu",
-    "yuh": "chinese.cantonese",
-}
-
-
-def rows(out: Path, folder: str) -> Iterator[Row]:
-    faults = []
-    for stem, path in importing.by_stem(files_below(Path(folder)), [".sph", ".flac", ".wav"]).items():
-        codes = [name for name in (*importing.parts(path, folder), *stem.split("_")) if name in LABELS]
-        if len(set(codes)) != 1:
-            faults.append(f"{path}: its folder and name must give one of the languages {', '.join(LABELS)}")
-            continue
-        call, side = re.split(r"(?:[_-]([ab]))?$", stem, maxsplit=1)[:2]
-        yield Row(
-            origin=str(path),
-            id=stem,
-            path=str(path),
-            language=LABELS[codes[0]],
-            call=f"{codes[0]}:{call}",
-            speaker=f"{codes[0]}:{stem}",
-            split="train",
-            channel="ab".index(side) if side and _has_both_sides(path) else None,
-        )
-    raise_faults(faults)
-
-
-def _has_both_sides(path: Path) -> bool:
-    with path.open("rb") as file:
-        return b"channel_count -i 2" in file.read(1024)
-
+from phonolid.corpus.importers.lre07_train import import_lre07_train
+from phonolid.corpus.importers.script import run_as_script
 
 if __name__ == "__main__":
-    importing.main(rows)
+    run_as_script(import_lre07_train)

@@ -10,20 +10,19 @@ import tarfile
 from collections.abc import Iterator
 from pathlib import Path
 
-import callfriend
-import lre07_train
 import miniature_keys
 import numpy as np
-import ogi
 import soundfile
 import yaml
 
-from phonolid import espeak
-from phonolid.audio.effects import add_noise, seeded, telephone
+from phonolid.audio.augmentation import add_noise, telephone
 from phonolid.audio.sound import Sound
+from phonolid.core.files import write_lines
+from phonolid.core.randomness import seeded
+from phonolid.core.records import Floats
+from phonolid.corpus.importers import callfriend, lre07_train, ogi
 from phonolid.corpus.labels import within
-from phonolid.records import Floats
-from phonolid.storage import write_lines
+from phonolid.phonotactics import espeak
 
 RATE = 8000
 VOICES = {

@@ -13,10 +13,11 @@ import numpy as np
 import soundfile
 from toy_words import WORDS
 
-from phonolid import espeak
-from phonolid.audio.effects import add_noise, seeded, telephone
+from phonolid.audio.augmentation import add_noise, telephone
 from phonolid.audio.sound import Sound
-from phonolid.storage import write_table
+from phonolid.core.files import write_table
+from phonolid.core.randomness import seeded
+from phonolid.phonotactics import espeak
 
 TARGETS = {"de": "de", "en.gb": "en", "en.us": "en-us", "es": "es", "it": "it", "nl": "nl"}
 OUT_OF_SET = {"pt": "pt"}

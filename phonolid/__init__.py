@@ -1,19 +1,39 @@
-"""Spoken language identification: `Model.load(folder).identify(path)`."""
+"""Spoken language identification.
 
+>>> import phonolid
+>>> model = phonolid.load("model")
+>>> model.identify("call.wav")[0].language
+'de'
+"""
+
+import importlib
 from typing import TYPE_CHECKING, Any
 
-from phonolid.errors import PhonolidError
+from phonolid.api import evaluate, load, train
+from phonolid.errors import AudioError, MissingExtraError, ModelError, OptionError, PhonolidError
 
 if TYPE_CHECKING:
-    from phonolid.model import Model
+    from phonolid.inference.answer import Answer
+    from phonolid.inference.model import Model
 
-__all__ = ["Model", "PhonolidError"]
+__all__ = [
+    "Answer",
+    "AudioError",
+    "MissingExtraError",
+    "Model",
+    "ModelError",
+    "OptionError",
+    "PhonolidError",
+    "evaluate",
+    "load",
+    "train",
+]
+
+# Imported on demand, so that commands which need no model start at once.
+_MODULES = {"Answer": "phonolid.inference.answer", "Model": "phonolid.inference.model"}
 
 
 def __getattr__(name: str) -> Any:
-    # Imported on demand, so that commands which need no model start at once.
-    if name == "Model":
-        from phonolid.model import Model
-
-        return Model
-    raise AttributeError(name)
+    if name not in _MODULES:
+        raise AttributeError(f"module 'phonolid' has no attribute {name!r}")
+    return getattr(importlib.import_module(_MODULES[name]), name)

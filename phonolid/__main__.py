@@ -1,5 +1,5 @@
 import sys
 
-from phonolid.cli import main
+from phonolid.cli.main import main
 
 sys.exit(main())

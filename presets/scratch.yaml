@@ -1,4 +1,4 @@
-# What `phonolid train --preset scratch` runs. It is laid over config.yaml, and `train` supplies the corpus `data`.
+# What `phonolid train --preset scratch` runs. It is laid over conf/presets.yaml, and `train` supplies the corpus `data`.
 
 experiments:
   model:

@@ -1,79 +1,39 @@
-"""The plan of jobs, and how a rule finds its job in it."""
+"""The plan of jobs, which follows from the configuration. Each rule looks its own jobs up in it.
+
+`STEP.made_by("folds")` is those of a job's inputs that the rule `folds` makes. The patterns of the outputs are in
+phonolid/config/outputs.py, and the code of the jobs is in phonolid/workflow/jobs/RULE.py.
+"""
 
 import sys
 import time
-from collections.abc import Callable
-from functools import cache
 from pathlib import Path
-from typing import Any
 
-from snakemake.exceptions import WorkflowError
+from snakemake.utils import min_version
 
-from phonolid.config import load_config
-from phonolid.errors import PhonolidError
-from phonolid.outputs import OUTPUTS, PAPERS
-from phonolid.stages.code_digest import step_digest
-from phonolid.stages.launcher import Launcher
-from phonolid.stages.ownership import refuse_foreign_files
-from phonolid.stages.plan import Plan
-from phonolid.stages.workflow import config_files, failures, lock_folder
+from phonolid.config.loading import config_files, load_config
+from phonolid.config.outputs import OUTPUTS, PAPERS
+from phonolid.workflow.job_logs import failures_since
+from phonolid.workflow.ownership import refuse_foreign_files
+from phonolid.workflow.plan import Plan
+from phonolid.workflow.rules import Step, lock_run, or_exit, run_job, target_outputs
 
+min_version("9.10")
 
-def or_exit(function: Callable[..., Any], *arguments: Any) -> Any:
-    try:
-        return function(*arguments)
-    except (PhonolidError, OSError) as error:
-        sys.exit(f"error: {error}")
-
-
-# The files are read by phonolid and not by Snakemake, so that faults come with their file and line.
-CONFIG_FILES = config_files(workflow.config_settings.configfiles, Path(workflow.basedir))
-PLAN = Plan(or_exit(load_config, CONFIG_FILES, workflow.config_settings.config))
-LAUNCHER = Launcher()
-
-
-def launch(step: str, params: Any, output: Any, log: Any, threads: int, resources: Any) -> None:
-    if not LAUNCHER.run(step, params.job, output[0], log[0], threads, resources.tmpdir):
-        raise WorkflowError(f"See {log[0]}")
-
-
-def output_of(step: str, wildcards: Any) -> str:
-    return OUTPUTS[step].format(**wildcards)
-
-
-@cache
-def fingerprint(output: str) -> str:
-    return or_exit(PLAN.job(output).fingerprint)
-
-
-def inputs(step: str) -> Callable[[Any], list[str]]:
-    return lambda wildcards: or_exit(PLAN.job, output_of(step, wildcards)).inputs()
-
-
-def params(step: str) -> dict[str, Any]:
-    """Snakemake reruns a job when one of these changes."""
-    return {
-        "job": lambda wildcards: str(or_exit(PLAN.job(output_of(step, wildcards)).file)),
-        "sources": lambda wildcards: fingerprint(output_of(step, wildcards)),
-        "code": step_digest(step),
-    }
-
-
-def outputs(target: str, step: str | None = None) -> Callable[[Any], list[str]]:
-    return lambda _: or_exit(PLAN.outputs, target, step)
-
-
+# phonolid reads the files itself, so that faults come with their file and line, and `no` stays a language.
+GIVEN = workflow.config_settings
+PLAN = Plan(or_exit(load_config, config_files(GIVEN.configfiles, Path(workflow.basedir)), GIVEN.config))
 STARTED, LOCKS = time.time(), []
 
 
 onstart:
-    LOCKS.append(or_exit(lock_folder))
+    LOCKS.append(or_exit(lock_run))
+    # Snakemake removes an output folder before its job starts, with anything that a user keeps there.
     or_exit(refuse_foreign_files, [output for job in workflow.dag.needrun_jobs() for output in job.output])
 
 
 onerror:
     # Snakemake's own report of a failed job is long, and would be the last thing on the screen.
-    for message in failures(Path(), STARTED):
+    for message in failures_since(STARTED):
         print(f"\nerror: {message}", file=sys.stderr)
 
 

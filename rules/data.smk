@@ -1,95 +1,129 @@
 """From manifests to features. The checks come first, so that bad input stops a run early."""
 
 
+STEP = Step(PLAN, "corpus")
+
 rule corpus:
-    input: inputs("corpus")
-    output: directory(OUTPUTS["corpus"])
-    params: **params("corpus")
-    log: "exp/log/corpus/{name}.log"
-    threads: 1
+    """Run a corpus's importer, which writes its manifest."""
+    output:
+        manifest=directory(STEP.output),
+    params: **STEP.params
+    log: STEP.log
     resources: mem_mb=2000
     priority: 3
     message: "{rule}: {output}"
-    run: launch(rule, params, output, log, threads, resources)
+    run: run_job(params, threads, resources)
 
+
+STEP = Step(PLAN, "segments")
 
 rule segments:
-    input: inputs("segments")
-    output: directory(OUTPUTS["segments"])
-    params: **params("segments")
-    log: "exp/log/segments/{name}.log"
-    threads: min(8, workflow.cores)
+    """Check the rows of one use against their audio, and cut those for training into chunks, cuts and copies."""
+    input:
+        manifest=STEP.made_by("corpus"),
+    output:
+        segments=directory(STEP.output),
+    params: **STEP.params
+    log: STEP.log
+    threads: STEP.threads(workflow.cores)
     resources: mem_mb=4000
     priority: 3
     message: "{rule}: {output}"
-    run: launch(rule, params, output, log, threads, resources)
+    run: run_job(params, threads, resources)
 
+
+STEP = Step(PLAN, "folds")
 
 rule folds:
-    input: inputs("folds")
-    output: directory(OUTPUTS["folds"])
-    params: **params("folds")
-    log: "exp/log/folds/{name}.log"
-    threads: 1
+    """Deal the training speakers into the folds that all of an experiment's systems share."""
+    input:
+        segments=STEP.made_by("segments"),
+    output:
+        folds=directory(STEP.output),
+    params: **STEP.params
+    log: STEP.log
     resources: mem_mb=2000
     priority: 3
     message: "{rule}: {output}"
-    run: launch(rule, params, output, log, threads, resources)
+    run: run_job(params, threads, resources)
 
+
+STEP = Step(PLAN, "overlap")
 
 rule overlap:
-    input: inputs("overlap")
-    output: directory(OUTPUTS["overlap"])
-    params: **params("overlap")
-    log: "exp/log/overlap/{name}.log"
-    threads: 1
+    """Refuse a test that shares a speaker, call or recording with any training."""
+    input:
+        segments=STEP.made_by("segments"),
+    output:
+        checked=directory(STEP.output),
+    params: **STEP.params
+    log: STEP.log
     resources: mem_mb=2000
     priority: 3
     message: "{rule}: {output}"
-    run: launch(rule, params, output, log, threads, resources)
+    run: run_job(params, threads, resources)
 
+
+STEP = Step(PLAN, "source")
 
 rule source:
-    input: inputs("source")
-    output: directory(OUTPUTS["source"])
-    params: **params("source")
-    log: "exp/log/source/{name}.log"
-    threads: 1
+    """Prepare a frame source and its speech detector. An encoder is downloaded and converted here."""
+    input:
+        files=STEP.users_files(),
+    output:
+        source=directory(STEP.output),
+    params: **STEP.params
+    log: STEP.log
     resources: mem_mb=4000
     priority: 3
     message: "{rule}: {output}"
-    run: launch(rule, params, output, log, threads, resources)
+    run: run_job(params, threads, resources)
 
+
+STEP = Step(PLAN, "features")
 
 rule features:
-    input: inputs("features")
-    output: directory(OUTPUTS["features"])
-    params: **params("features")
-    log: "exp/log/features/{name}.log"
-    threads: 1
+    """Run a frame source over one shard of segments."""
+    input:
+        segments=STEP.made_by("segments"),
+        source=STEP.made_by("source"),
+        trained_source=STEP.made_by("recogniser"),
+    output:
+        features=directory(STEP.output),
+    params: **STEP.params
+    log: STEP.log
     resources: mem_mb=2000
     priority: 1
     message: "{rule}: {output}"
-    run: launch(rule, params, output, log, threads, resources)
+    run: run_job(params, threads, resources)
 
+
+STEP = Step(PLAN, "kaldi_data")
 
 rule kaldi_data:
-    input: inputs("kaldi_data")
-    output: directory(OUTPUTS["kaldi_data"])
-    params: **params("kaldi_data")
-    log: "exp/log/kaldi_data/{name}.log"
-    threads: 1
+    """Describe segments and their features as Kaldi data directories."""
+    input:
+        segments=STEP.made_by("segments"),
+        features=STEP.made_by("features"),
+    output:
+        directories=directory(STEP.output),
+    params: **STEP.params
+    log: STEP.log
     resources: mem_mb=2000
     message: "{rule}: {output}"
-    run: launch(rule, params, output, log, threads, resources)
+    run: run_job(params, threads, resources)
 
+
+STEP = Step(PLAN, "genders")
 
 rule genders:
-    input: inputs("genders")
-    output: directory(OUTPUTS["genders"])
-    params: **params("genders")
-    log: "exp/log/genders/{name}.log"
-    threads: 1
+    """Take each training segment's gender from its manifest, or estimate it from the pitch."""
+    input:
+        segments=STEP.made_by("segments"),
+    output:
+        genders=directory(STEP.output),
+    params: **STEP.params
+    log: STEP.log
     resources: mem_mb=2000
     message: "{rule}: {output}"
-    run: launch(rule, params, output, log, threads, resources)
+    run: run_job(params, threads, resources)

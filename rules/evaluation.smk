@@ -1,78 +1,112 @@
 """Scores, error rates and the report."""
 
 
+STEP = Step(PLAN, "scores")
+
 rule scores:
-    input: inputs("scores")
-    output: directory(OUTPUTS["scores"])
-    params: **params("scores")
-    log: "exp/log/scores/{experiment}/{system}/{corpus}.log"
-    threads: 1
+    """Score one test corpus with a system's model."""
+    input:
+        model=STEP.made_by("backend"),
+        statistics=STEP.made_by("counts"),
+        segments=STEP.made_by("segments"),
+        checked=STEP.made_by("overlap"),
+    output:
+        scores=directory(STEP.output),
+    params: **STEP.params
+    log: STEP.log
     resources: mem_mb=8000
     message: "{rule}: {output}"
-    run: launch(rule, params, output, log, threads, resources)
+    run: run_job(params, threads, resources)
 
+
+STEP = Step(PLAN, "results")
 
 rule results:
-    input: inputs("results")
-    output: OUTPUTS["results"]
-    params: **params("results")
-    log: "exp/log/results/{experiment}.log"
-    threads: 1
+    """Tabulate accuracy, EER, Cavg and Cllr for each system, test and duration."""
+    input:
+        scores=STEP.made_by("scores"),
+    output:
+        table=STEP.output,
+    params: **STEP.params
+    log: STEP.log
     resources: mem_mb=2000
     message: "{rule}: {output}"
-    run: launch(rule, params, output, log, threads, resources)
+    run: run_job(params, threads, resources)
 
+
+STEP = Step(PLAN, "languages")
 
 rule languages:
-    input: inputs("languages")
-    output: OUTPUTS["languages"]
-    params: **params("languages")
-    log: "exp/log/languages/{experiment}.log"
-    threads: 1
+    """Break the errors down by language and dialect."""
+    input:
+        scores=STEP.made_by("scores"),
+    output:
+        table=STEP.output,
+    params: **STEP.params
+    log: STEP.log
     resources: mem_mb=2000
     message: "{rule}: {output}"
-    run: launch(rule, params, output, log, threads, resources)
+    run: run_job(params, threads, resources)
 
+
+STEP = Step(PLAN, "comparisons")
 
 rule comparisons:
-    input: inputs("comparisons")
-    output: OUTPUTS["comparisons"]
-    params: **params("comparisons")
-    log: "exp/log/comparisons/{experiment}.log"
-    threads: 1
+    """Test systems against their baselines, on paired draws of speakers."""
+    input:
+        scores=STEP.made_by("scores"),
+    output:
+        table=STEP.output,
+    params: **STEP.params
+    log: STEP.log
     resources: mem_mb=2000
     message: "{rule}: {output}"
-    run: launch(rule, params, output, log, threads, resources)
+    run: run_job(params, threads, resources)
 
+
+STEP = Step(PLAN, "report")
 
 rule report:
-    input: inputs("report")
-    output: OUTPUTS["report"]
-    params: **params("report")
-    log: "exp/log/report/{experiment}.log"
-    threads: 1
+    """Write an experiment's tables and figures as one web page."""
+    input:
+        models=STEP.made_by("backend"),
+        scores=STEP.made_by("scores"),
+        results=STEP.made_by("results"),
+        comparisons=STEP.made_by("comparisons"),
+    output:
+        page=STEP.output,
+    params: **STEP.params
+    log: STEP.log
     resources: mem_mb=8000
     message: "{rule}: {output}"
-    run: launch(rule, params, output, log, threads, resources)
+    run: run_job(params, threads, resources)
 
+
+STEP = Step(PLAN, "trials")
 
 rule trials:
-    input: inputs("trials")
-    output: directory(OUTPUTS["trials"])
-    params: **params("trials")
-    log: "exp/log/trials/{experiment}.log"
-    threads: 1
+    """Write every system's scores in NIST's trial format."""
+    input:
+        scores=STEP.made_by("scores"),
+    output:
+        trials=directory(STEP.output),
+    params: **STEP.params
+    log: STEP.log
     resources: mem_mb=2000
     message: "{rule}: {output}"
-    run: launch(rule, params, output, log, threads, resources)
+    run: run_job(params, threads, resources)
 
+
+STEP = Step(PLAN, "papers")
 
 rule papers:
-    input: lambda wildcards: outputs(PAPERS)(wildcards) and inputs("papers")(wildcards)
-    output: OUTPUTS["papers"]
-    params: **params("papers")
-    log: "exp/log/papers/tables.log"
-    threads: 1
+    """Write the papers' tables again, with our figures beside the published ones."""
+    input:
+        scores=STEP.made_by("scores"),
+    output:
+        tables=STEP.output,
+    params: **STEP.params
+    log: STEP.log
     resources: mem_mb=4000
     message: "{rule}: {output}"
-    run: launch(rule, params, output, log, threads, resources)
+    run: run_job(params, threads, resources)

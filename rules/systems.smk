@@ -1,23 +1,38 @@
 """Classifiers and back ends."""
 
 
+STEP = Step(PLAN, "classifier")
+
 rule classifier:
-    input: inputs("classifier")
-    output: directory(OUTPUTS["classifier"])
-    params: **params("classifier")
-    log: "exp/log/classifier/{name}.log"
-    threads: 1
+    """Train a classifier, and score each training segment with one that never saw its speaker."""
+    input:
+        statistics=STEP.made_by("counts"),
+        folds=STEP.made_by("folds"),
+        genders=STEP.made_by("genders"),
+    output:
+        classifier=directory(STEP.output),
+    params: **STEP.params
+    log: STEP.log
     resources: mem_mb=16000
     message: "{rule}: {output}"
-    run: launch(rule, params, output, log, threads, resources)
+    run: run_job(params, threads, resources)
 
+
+STEP = Step(PLAN, "backend")
 
 rule backend:
-    input: inputs("backend")
-    output: directory(OUTPUTS["backend"])
-    params: **params("backend")
-    log: "exp/log/backend/{experiment}/{system}.log"
-    threads: 1
+    """Calibrate and fuse the held-out scores, and gather a system's parts into a model."""
+    input:
+        classifiers=STEP.made_by("classifier"),
+        folds=STEP.made_by("folds"),
+        sources=STEP.made_by("source"),
+        trained_sources=STEP.made_by("recogniser"),
+        banks=STEP.made_by("bank"),
+        ubms=STEP.made_by("ubm"),
+    output:
+        model=directory(STEP.output),
+    params: **STEP.params
+    log: STEP.log
     resources: mem_mb=4000
     message: "{rule}: {output}"
-    run: launch(rule, params, output, log, threads, resources)
+    run: run_job(params, threads, resources)

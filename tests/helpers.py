@@ -11,15 +11,15 @@ import soundfile
 from encoding import encoded
 from scipy.sparse import csr_matrix
 
-from phonolid import espeak
-from phonolid.audio.effects import add_noise
+from phonolid.audio.augmentation import add_noise
 from phonolid.audio.sound import Sound
+from phonolid.classifiers.protocol import TrainingSet
+from phonolid.core.statistics import Statistics
 from phonolid.corpus.manifest import Row
 from phonolid.corpus.segments import Segment, read_segments, sounds
-from phonolid.model import Model
-from phonolid.stages.plan import Plan
-from phonolid.systems.examples import Examples
-from phonolid.vectors.statistics import Statistics
+from phonolid.inference.model import Model
+from phonolid.phonotactics import espeak
+from phonolid.workflow.plan import Plan
 
 ROOT = Path(__file__).parents[1]
 
@@ -118,7 +118,7 @@ def statistics(counts, widths):
 
 
 def examples(counts, labels, female=None):
-    return Examples(counts, np.array(labels), np.arange(len(labels)), female)
+    return TrainingSet(counts, np.array(labels), np.arange(len(labels)), female)
 
 
 def assert_valid_data_directory(folder):

@@ -2,12 +2,13 @@ import numpy as np
 import pytest
 from helpers import speech, write_audio, write_container
 
-from phonolid.audio.effects import add_noise, apply_effect, telephone
-from phonolid.audio.mfcc import Mfcc
+from phonolid.audio.augmentation import add_noise, augment, telephone
 from phonolid.audio.recording import Recording
 from phonolid.audio.sound import Sound
-from phonolid.audio.speech import EnergyDetector, LearnedDetector
+from phonolid.audio.speech.energy import EnergyDetectorSettings
+from phonolid.audio.speech.learned import default_detector
 from phonolid.errors import PhonolidError
+from phonolid.features.mfcc import MfccSettings
 from phonolid.kaldi.archives import read_matrices
 from phonolid.kaldi.programs import run
 from tools.non_speech import KINDS, RATE, non_speech
@@ -22,7 +23,7 @@ def whole(path, channel=0):
 def test_features_agree_with_kaldis_programs(rate, tmp_path):
     write_audio(tmp_path / "a.wav", speech(rate=rate).samples, rate=rate, subtype="PCM_16")
     (tmp_path / "wav.scp").write_text("a a.wav\n")
-    source = Mfcc(sample_rate=rate)
+    source = MfccSettings(sample_rate=rate).prepare()
     options = f"--sample-frequency={rate} --dither=0 --low-freq={source.low_hz}"
     cepstra = run(f"compute-mfcc-feats {options} scp:wav.scp ark:-", tmp_path)
     run("add-deltas ark:- ark:feats.ark", tmp_path, cepstra)
@@ -49,11 +50,13 @@ def test_any_format_and_rate_gives_the_same_samples(name, rate, subtype, toleran
 
 def test_level_does_not_change_the_frames():
     sound = speech()
-    frames = Mfcc().frames(sound)
+    frames = MfccSettings().prepare().frames(sound)
     np.testing.assert_allclose(frames.mean(axis=0), 0, atol=1e-4)
     np.testing.assert_allclose(frames.std(axis=0), 1, atol=1e-4)
-    np.testing.assert_allclose(Mfcc().frames(Sound(sound.samples / 32, sound.rate)), frames, atol=1e-2)
-    assert Mfcc(normalise="mean").frames(sound).std(axis=0).max() > 5
+    np.testing.assert_allclose(
+        MfccSettings().prepare().frames(Sound(sound.samples / 32, sound.rate)), frames, atol=1e-2
+    )
+    assert MfccSettings(normalise="mean").prepare().frames(sound).std(axis=0).max() > 5
 
 
 @pytest.mark.parametrize(
@@ -77,7 +80,7 @@ def test_only_channels_that_differ_count_and_none_are_mixed(second, expected, tm
     np.testing.assert_allclose(whole(path, 1).samples, channels[1], atol=1e-7)
 
 
-@pytest.mark.parametrize("detector", [EnergyDetector(), LearnedDetector()])
+@pytest.mark.parametrize("detector", [EnergyDetectorSettings().prepare(), default_detector()])
 def test_speech_is_found_between_stretches_of_noise(detector):
     sound = speech()
     quiet = np.zeros(3 * sound.rate, np.float32)
@@ -89,7 +92,7 @@ def test_speech_is_found_between_stretches_of_noise(detector):
 
 @pytest.mark.parametrize("samples", [np.zeros(0), np.zeros(100), np.zeros(16000), np.full(16000, 0.3)])
 def test_silence_has_no_frames(samples):
-    assert Mfcc().frames(Sound(samples.astype(np.float32), 16000)).shape == (0, 39)
+    assert MfccSettings().prepare().frames(Sound(samples.astype(np.float32), 16000)).shape == (0, 39)
 
 
 def test_bad_audio_is_named(tmp_path):
@@ -107,13 +110,13 @@ def test_effects_do_what_they_say():
     assert spectrum[100] < spectrum[1000] / 30
     noise = add_noise(tones, 10, np.random.default_rng(0)).samples - tones.samples
     assert 20 * np.log10(tones.samples.std() / noise.std()) == pytest.approx(10, abs=0.01)
-    assert apply_effect(tones, "fast", None).seconds == pytest.approx(1 / 1.08)
+    assert augment(tones, "fast", None).seconds == pytest.approx(1 / 1.08)
 
 
 @pytest.mark.parametrize("kind", list(KINDS))
 def test_the_learned_detector_passes_over_what_is_not_speech(kind):
     random = np.random.default_rng(2)
-    found = [LearnedDetector().detect(Sound(non_speech(kind, 10, random), RATE)).any() for _ in range(10)]
+    found = [default_detector().detect(Sound(non_speech(kind, 10, random), RATE)).any() for _ in range(10)]
     assert not any(found)
 
 
@@ -131,6 +134,6 @@ def test_a_container_is_read_alike_in_any_order(tmp_path):
 def test_a_noisy_copy_is_as_noisy_at_any_rate():
     def noise_level(rate):
         clean = Sound(speech().at(rate), rate)
-        return np.std(apply_effect(clean, "noise", np.random.default_rng(3)).at(8000)[:9999] - clean.at(8000)[:9999])
+        return np.std(augment(clean, "noise", np.random.default_rng(3)).at(8000)[:9999] - clean.at(8000)[:9999])
 
     assert noise_level(48000) == pytest.approx(noise_level(16000), rel=0.05)

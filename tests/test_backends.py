@@ -3,10 +3,11 @@ import pytest
 from scipy.special import log_softmax, softmax
 from scipy.stats import binomtest, multivariate_normal
 
-from phonolid.backends.gmm import Gmm, GmmPairs
+from phonolid.backends.gmm_training import GmmBackendSettings
 from phonolid.backends.held_out import HeldOut
-from phonolid.backends.kinds import BackendTree
-from phonolid.backends.logistic import Average, Logistic, unsure
+from phonolid.backends.logistic import AverageSettings, LogisticSettings, unsure
+from phonolid.backends.training import BackendTree
+from phonolid.core.gmm import FullGmm
 from phonolid.evaluation.accuracy import HeldOutAccuracy, wilson_interval
 
 
@@ -26,7 +27,7 @@ def cost(log_likelihoods, labels):
     return -log_softmax(log_likelihoods, axis=1)[np.arange(len(labels)), labels].mean()
 
 
-@pytest.mark.parametrize("settings", [Logistic(), Average(), GmmPairs(most_gaussians=2)])
+@pytest.mark.parametrize("settings", [LogisticSettings(), AverageSettings(), GmmBackendSettings(most_gaussians=2)])
 def test_back_ends_recover_the_likelihoods_whatever_the_shares_of_the_classes(settings):
     backend = settings.fit(simulated(0, 4000, shares=(8, 1, 3))[0])
     test, truth = simulated(1, 4000)
@@ -39,14 +40,14 @@ def test_back_ends_recover_the_likelihoods_whatever_the_shares_of_the_classes(se
 
 def test_logistic_discounts_a_noisy_classifier_and_the_average_does_not():
     held_out, _ = simulated(2, 3000, noises=(1, 3))
-    logistic, average = (settings.fit(held_out).scales[0] for settings in (Logistic(), Average()))
+    logistic, average = (settings.fit(held_out).scales[0] for settings in (LogisticSettings(), AverageSettings()))
     assert logistic[0] / logistic[1] == pytest.approx(9, rel=0.35)
     assert average[0] == average[1]
 
 
 def test_scores_with_no_error_do_not_give_certainty():
     held_out, _ = simulated(3, 30, noises=(0.01,))
-    probabilities = softmax(Logistic().fit(held_out).apply(held_out.scores, held_out.seconds), axis=1)
+    probabilities = softmax(LogisticSettings().calibration(held_out).apply(held_out.scores, held_out.seconds), axis=1)
     assert 0.9 < probabilities.max(axis=1).mean() < 0.9999
 
 
@@ -57,7 +58,7 @@ def test_gmm_likelihoods_agree_with_scipy():
         random.standard_normal((2, 3)),
         random.standard_normal((9, 3)),
     )
-    gmm = Gmm(weights=[0.3, 0.7], means=means, covariances=roots @ roots.transpose(0, 2, 1) + np.eye(3))
+    gmm = FullGmm(weights=[0.3, 0.7], means=means, covariances=roots @ roots.transpose(0, 2, 1) + np.eye(3))
     parts = zip(gmm.weights, gmm.means, gmm.covariances, strict=True)
     density = sum(weight * multivariate_normal(mean, covariance).pdf(vectors) for weight, mean, covariance in parts)
     np.testing.assert_allclose(gmm.log_likelihoods(vectors), np.log(density) + 1.5 * np.log(2 * np.pi))
@@ -69,7 +70,7 @@ def test_gmms_are_sized_to_the_data(segments, grows):
     corners = random.choice([-1.0, 1.0], (segments, 2))
     labels = (corners.prod(axis=1) > 0).astype(int)
     scores = (corners + 0.2 * random.standard_normal(corners.shape))[:, None]
-    backend = GmmPairs().fit(HeldOut(scores, np.ones(segments), labels, labels))
+    backend = GmmBackendSettings().fit(HeldOut(scores, np.ones(segments), labels, labels))
     own, others = backend.pairs[0]
     assert np.array_equal(own.covariances, others.covariances) != grows
     assert ((backend.apply(scores, np.ones(segments)).argmax(axis=1) == labels).mean() > 0.95) == grows
@@ -90,13 +91,17 @@ def distance(backend, held_out, truth):
 
 
 def test_gmms_on_stacked_scores_use_what_their_mean_loses():
-    stacked, mean = (GmmPairs(scores=scores, most_gaussians=1).fit(two_views(0)[0]) for scores in ("stacked", "mean"))
+    stacked, mean = (
+        GmmBackendSettings(scores=scores, most_gaussians=1).fit(two_views(0)[0]) for scores in ("stacked", "mean")
+    )
     assert distance(stacked, *two_views(1)) < 0.03 < 0.08 < distance(mean, *two_views(1))
 
 
 def test_the_sum_of_independent_back_ends_gives_the_true_posteriors():
-    member = BackendTree(settings=GmmPairs(most_gaussians=1), classifiers=1)
-    fused, _ = BackendTree(settings=Average(), classifiers=2, members=(member, member)).fit(two_views(0)[0], [1, 1])
+    member = BackendTree(settings=GmmBackendSettings(most_gaussians=1), classifiers=1)
+    fused, _ = BackendTree(settings=AverageSettings(), classifiers=2, members=(member, member)).fit(
+        two_views(0)[0], [1, 1]
+    )
     assert distance(fused, *two_views(1)) < 0.03
     np.testing.assert_allclose(fused.top.scales[0], 1, atol=0.12)
 
@@ -105,19 +110,19 @@ def test_the_sum_of_independent_back_ends_gives_the_true_posteriors():
 def test_held_out_figures_do_not_flatter_a_back_end_that_can_remember_its_rows(fused):
     labels = np.arange(150) % 3
     noise = HeldOut(np.random.default_rng(0).standard_normal((150, 20, 3)), np.ones(150), labels, np.arange(150))
-    tree = BackendTree(settings=GmmPairs(scores="stacked"), classifiers=1)
-    tree = BackendTree(settings=Average(), classifiers=1, members=(tree,)) if fused else tree
+    tree = BackendTree(settings=GmmBackendSettings(scores="stacked"), classifiers=1)
+    tree = BackendTree(settings=AverageSettings(), classifiers=1, members=(tree,)) if fused else tree
     assert np.mean(tree.fit(noise, [20])[1].argmax(axis=1) == labels) < 0.47
 
 
-@pytest.mark.parametrize("settings", [Logistic(), Average(), GmmPairs()])
+@pytest.mark.parametrize("settings", [LogisticSettings(), AverageSettings(), GmmBackendSettings()])
 @pytest.mark.parametrize("seed", range(4))
 def test_no_scale_is_negative_at_any_duration(settings, seed):
     held_out, _ = simulated(seed, 40, noises=(1, 1))
     # The second classifier leans away from the truth, and so does the first on long segments.
     signs = np.column_stack([np.where(held_out.seconds < 3, 1, -1), np.full(40, -1)])
     backend = settings.fit(held_out.with_scores(held_out.scores * signs[:, :, None]))
-    assert (backend.classifier_scales(np.geomspace(0.1, 1000, 20)) > -1e-9).all()
+    assert (backend.stream_scales(np.geomspace(0.1, 1000, 20)) > -1e-9).all()
 
 
 def test_the_unsure_back_end_keeps_the_classifiers_order():
@@ -156,6 +161,6 @@ def test_the_held_out_accuracy_of_a_calibration_of_noise_is_that_of_chance():
         random, labels = np.random.default_rng(seed), np.arange(12) % 2
         noise = HeldOut(random.standard_normal((12, 4, 2)), random.uniform(1, 9, 12), labels, np.arange(12))
         accuracies.append(
-            BackendTree(settings=Logistic(), classifiers=4).fit(noise, [1] * 4)[1].argmax(axis=1) == labels
+            BackendTree(settings=LogisticSettings(), classifiers=4).fit(noise, [1] * 4)[1].argmax(axis=1) == labels
         )
     assert np.mean(accuracies) < 0.56

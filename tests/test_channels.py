@@ -7,7 +7,7 @@ from scipy.signal import butter, fftconvolve, lfilter
 
 from phonolid.audio.recording import Recording
 from phonolid.audio.sound import Sound
-from phonolid.audio.speech import LearnedDetector
+from phonolid.audio.speech.learned import default_detector
 from phonolid.audio.tracks import Samples
 from phonolid.corpus.cutting import Cutting, make_segments
 from phonolid.corpus.segments import sounds
@@ -51,7 +51,7 @@ def recorded(*channels, rate=RATE):
 
 
 def spoken(recording, channel):
-    return recording.sound(channel, 0, SECONDS).speech(LearnedDetector())
+    return recording.sound(channel, 0, SECONDS).speech(default_detector())
 
 
 @pytest.mark.parametrize("path", ["direct", "late", "filtered", "room"])
@@ -100,14 +100,14 @@ def test_training_cuts_and_copies_a_side_without_its_leak(sides, tmp_path):
     segments = make_segments([row(path, channel=1)], Cutting(cuts=[1], copies=["fast"]))
     (cut,) = (segment for segment in segments if segment.role == "cut")
     assert 6.8 < cut.start < cut.end < 10
-    assert all(0.8 < sound.speech(LearnedDetector()).sum() / 100 < 3 for sound in sounds(segments))
+    assert all(0.8 < sound.speech(default_detector()).sum() / 100 < 3 for sound in sounds(segments))
 
 
 def test_the_leak_of_a_few_words_in_a_minute_is_no_speech(sides):
     words = np.pad(sides[1][: int(8.2 * RATE)], (0, 50 * RATE))
     noise = 1e-4 * np.random.default_rng(0).standard_normal((len(words), 2))
     call = Recording(Samples(np.column_stack([words, leak(words, -20, "filtered")]) + noise, RATE))
-    assert [call.sound(side, 0, 58).speech(LearnedDetector()).any() for side in (0, 1)] == [True, False]
+    assert [call.sound(side, 0, 58).speech(default_detector()).any() for side in (0, 1)] == [True, False]
 
 
 def test_a_side_that_says_only_single_words_is_no_copy(sides):

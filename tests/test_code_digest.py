@@ -5,9 +5,9 @@ import re
 import pytest
 from helpers import ROOT
 
-from phonolid import storage
-from phonolid.outputs import OUTPUTS
-from phonolid.stages.code_digest import code_digest, reachable_code
+from phonolid.config.outputs import OUTPUTS
+from phonolid.core.files import digest
+from phonolid.workflow.code_digest import code_digest, reachable_code
 
 SCRIPT = "from helper import Settings, work\nprint(work(Settings()), file=open('out', 'w'))\n"
 HELPER = '''"""The module."""
@@ -51,7 +51,7 @@ def unused():
 
 
 def digest_with(helper, tmp_path):
-    folder = tmp_path / storage.digest(helper)
+    folder = tmp_path / digest(helper)
     folder.mkdir()
     (folder / "script.py").write_text(SCRIPT)
     (folder / "helper.py").write_text(helper)
@@ -97,8 +97,12 @@ def reached_by(step):
     ("step", "runs", "does_not"),
     [
         ("features", {"Mfcc.frames", "Losses.advance", "_leaked_steps", "_decide"}, {"build_graph", "read_manifest"}),
-        ("counts", {"Exact.count", "Lattices.decoder_options", "product", "_VectorModel"}, {"Svm._solve", "Topt.fit"}),
-        ("classifier", {"Svm._solve", "Vsm.referring_to", "assign_folds"}, {"calibrate", "build_graph"}),
+        (
+            "counts",
+            {"Exact.count", "Lattices.decoder_options", "product", "_VectorModel"},
+            {"SvmSettings._solve", "ToptSettings.fit"},
+        ),
+        ("classifier", {"SvmSettings._solve", "Vsm.referring_to", "assign_folds"}, {"calibrate", "build_graph"}),
     ],
 )
 def test_a_step_depends_on_what_it_runs(step, runs, does_not):

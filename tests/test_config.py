@@ -3,8 +3,9 @@ import os
 import pytest
 from helpers import ROOT, Project, jobs_of
 
-from phonolid.config import Corpus, load_config
-from phonolid.config_systems import VsmSystem
+from phonolid.config.loading import load_config
+from phonolid.config.schema import Corpus
+from phonolid.config.systems import VsmSystem
 from phonolid.errors import PhonolidError
 
 

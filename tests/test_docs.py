@@ -11,7 +11,7 @@ import pytest
 import soundfile
 from helpers import ROOT, Project, jobs_of, read_tsv
 
-from phonolid.config import load_config
+from phonolid.config.loading import load_config
 from phonolid.corpus.manifest import read_manifest
 from tools import document_settings
 
@@ -93,9 +93,13 @@ def test_a_corpus_a_recogniser_and_a_system_are_added_as_described(toy, tmp_path
     *files, system = examples("architecture.md", "python")
     for code in files:
         (tmp_path / code.split()[1]).write_text(code)
-    bayes = "from phonolid.systems.bayes import Bayes, BayesSettings\n"
+    bayes = "from phonolid.classifiers.bayes import Bayes, BayesSettings\n"
     for name, start, joined in [
-        ("recognisers/kinds.py", "Derived = ", "from phonolid.recognisers.sticky import Sticky\nDerived = Sticky | "),
+        (
+            "recognisers/kinds.py",
+            "Derived = ",
+            "from phonolid.phonotactics.recognisers.sticky import Sticky\nDerived = Sticky | ",
+        ),
         (
             "systems/__init__.py",
             "ClassifierSettings = Annotated[",

@@ -9,9 +9,9 @@ from huggingface_hub import hf_hub_download
 from safetensors.numpy import load_file
 from scipy.special import erf, softmax
 
-from phonolid.audio.encoder import EncoderSettings
 from phonolid.audio.sound import Sound
 from phonolid.errors import PhonolidError
+from phonolid.features.encoder import EncoderSettings
 from phonolid.kaldi.archives import matrix_entry, read_matrices
 
 TINY = "openai/whisper-tiny"
@@ -85,8 +85,8 @@ def test_the_input_is_whispers(encoder):
 def test_frames_cover_the_speech_alone_and_survive_storage(encoder, tmp_path):
     sound = speech()
     frames = encoder.frames(Sound(np.pad(sound.samples, 5 * 16000), 16000))
-    assert len(frames) == pytest.approx(50 * sound.seconds, abs=25) and frames.shape[1] == encoder.layout.width
-    (tmp_path / "a.ark").write_bytes(matrix_entry("a", frames, encoder.layout.grid))
+    assert len(frames) == pytest.approx(50 * sound.seconds, abs=25) and frames.shape[1] == encoder.frame_format.width
+    (tmp_path / "a.ark").write_bytes(matrix_entry("a", frames, encoder.frame_format.quantisation_step))
     assert (tmp_path / "a.ark").stat().st_size < frames.size + 50
     np.testing.assert_array_equal(next(read_matrices(tmp_path / "a.ark")), frames)
 

@@ -1,12 +1,14 @@
 import numpy as np
 import pytest
 from helpers import row, segment
+from scipy.special import softmax
 
 from phonolid.errors import PhonolidError
 from phonolid.evaluation import metrics
-from phonolid.evaluation.decisions import default_level, detection_ratios, pool_dialects, probabilities
+from phonolid.evaluation.detection import detection_ratios
 from phonolid.evaluation.results import Comparison, Result, by_language
 from phonolid.evaluation.trials import Task
+from phonolid.inference.levels import default_level, pool_dialects
 from phonolid.kaldi.programs import run
 
 TARGETS = ["english", "hindustani", "tamil"]
@@ -77,7 +79,7 @@ def test_the_interval_does_not_shrink_when_speakers_repeat_themselves():
 def test_probabilities_and_ratios_by_hand():
     likelihoods = np.log([[6.0, 3.0, 1.0]])
     ratios = detection_ratios(likelihoods)
-    np.testing.assert_allclose(probabilities(likelihoods), [[0.6, 0.3, 0.1]])
+    np.testing.assert_allclose(softmax(likelihoods, axis=1), [[0.6, 0.3, 0.1]])
     np.testing.assert_allclose(np.exp(ratios), [[6 / 2, 3 / 3.5, 1 / 4.5]])
     with_others = detection_ratios(likelihoods, True, np.log([[12.0]]))
     assert np.exp(with_others[0, 0]) == pytest.approx(6 / (0.6 * 2 + 0.4 * 12))

@@ -7,20 +7,20 @@ from scipy.optimize import minimize
 from scipy.special import softmax
 from scipy.stats import norm
 
-from phonolid.audio.layout import Layout
-from phonolid.audio.mfcc import Mfcc
-from phonolid.audio.pitch import PitchFlux
 from phonolid.audio.sound import Sound
+from phonolid.classifiers.adapted import AdaptedSettings
+from phonolid.classifiers.lm_training import LmSettings, least_perplexity, log_probabilities
+from phonolid.classifiers.regression import RegressionSettings
 from phonolid.corpus.genders import find_genders
+from phonolid.extractors.durations import DurationSettings, log_durations
+from phonolid.extractors.ivector import IvectorSettings
+from phonolid.extractors.ubm import Ubm, UbmSettings
+from phonolid.features.frame_format import FrameFormat
+from phonolid.features.mfcc import Mfcc
+from phonolid.features.pitch import PitchFlux
 from phonolid.kaldi.archives import read_matrices, vector_entries
 from phonolid.kaldi.programs import run
-from phonolid.recognisers.recogniser import Recogniser
-from phonolid.systems.adapted import AdaptedSettings
-from phonolid.systems.ivector import RegressionSettings
-from phonolid.systems.lm import LmSettings, least_perplexity, log_probabilities
-from phonolid.vectors.durations import DurationSettings, log_durations
-from phonolid.vectors.ivector import IvectorSettings
-from phonolid.vectors.supervector import Ubm, UbmSettings
+from phonolid.phonotactics.recognisers.recogniser import Recogniser
 
 
 def test_an_interpolated_bigram_model_by_hand():
@@ -59,7 +59,7 @@ def test_adapted_scores_are_likelihood_ratios_of_map_models():
     ubm = Ubm(settings=settings, weights=np.full(2, 0.5), means=centres, variances=np.full((2, 1), 4.0))
     labels, female = np.array([0, 0, 1, 1]), np.array([False, True, False, True])
     clips = [centres[(random.random(40) < n / 6).astype(int)] + random.normal(n / 2, 2, (40, 1)) for n in range(1, 6)]
-    counts = ubm.apply(clips, Layout(width=1, rate=100))
+    counts = ubm.apply(clips, FrameFormat(width=1, rate=100))
     scores = AdaptedSettings(relevance=5).fit(examples(counts.rows(np.arange(4)), labels, female)).apply(counts)[4]
 
     def adapt(model, *numbers):
@@ -93,7 +93,7 @@ def test_durations_tell_languages_that_differ_in_nothing_else():
         return np.eye(9, dtype=np.float32)[np.repeat(states, 1 + random.poisson(1 + 2 * (states // 3 == long_phone)))]
 
     clips = list(map(clip, labels))
-    counts = DurationSettings(gaussians=2).fit(recogniser, clips).apply(clips, Layout(width=9, rate=100))
+    counts = DurationSettings(gaussians=2).fit(recogniser, clips).apply(clips, FrameFormat(width=9, rate=100))
     fitted = AdaptedSettings().fit(examples(counts.rows(np.arange(30)), labels[:30]))
     assert (fitted.apply(counts)[30:, 0].argmax(axis=1) == labels[30:]).all()
 
@@ -130,8 +130,10 @@ def test_ivectors_separate_classes_and_do_not_depend_on_their_batch():
     random, labels = np.random.default_rng(0), np.arange(80) % 2
     clips = [random.normal(0.4 * label * np.eye(39)[0], 1, (200, 39)).astype(np.float32) for label in labels]
     extractor = IvectorSettings(gaussians=4, dimensions=5, iterations=3).fit(clips[:40])
-    counts = extractor.apply([*clips, clips[0][:0]], Mfcc.layout)
-    np.testing.assert_array_equal(extractor.apply(clips[7:8], Mfcc.layout).counts.toarray(), counts.counts[7].toarray())
+    counts = extractor.apply([*clips, clips[0][:0]], Mfcc.frame_format)
+    np.testing.assert_array_equal(
+        extractor.apply(clips[7:8], Mfcc.frame_format).matrix.toarray(), counts.matrix[7].toarray()
+    )
     assert counts.seconds[-2:].tolist() == [2, 0]
     scores = RegressionSettings().fit(examples(counts.rows(np.arange(40)), labels[:40])).apply(counts)
     assert np.mean(scores[40:80, 0].argmax(axis=1) == labels[40:]) > 0.9 and np.isfinite(scores).all()

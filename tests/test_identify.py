@@ -17,14 +17,13 @@ from encoding import cut_short, encoded
 from helpers import Project, read_tsv, row, write_audio, write_container
 
 from phonolid import Model, PhonolidError
-from phonolid.answers.choice import Choice
-from phonolid.answers.timeline import steadiest_path
 from phonolid.audio.decoders import open_tracks
 from phonolid.audio.sound import Sound
 from phonolid.audio.tracks import Samples
-from phonolid.commands import evaluate, identify
+from phonolid.cli import evaluate, identify
 from phonolid.corpus.cutting import make_segments
-from phonolid.evaluation.decisions import probabilities
+from phonolid.inference.candidates import Candidates
+from phonolid.inference.timeline import viterbi_smoothing
 from tools.non_speech import KINDS, non_speech
 
 RATE = 8000
@@ -130,7 +129,9 @@ def test_the_operating_point(model, clips):
 
 def test_priors_by_hand():
     def chances(**priors):
-        return probabilities(Choice(["a", "b.x", "b.y", "c"], None, [], priors).weigh(np.log([[1.0, 1, 3, 1]])))[0]
+        return probabilities(
+            Candidates(["a", "b.x", "b.y", "c"], None, [], priors).log_posteriors(np.log([[1.0, 1, 3, 1]]))
+        )[0]
 
     np.testing.assert_allclose(chances(), [1 / 4, 2 / 4, 1 / 4])
     np.testing.assert_allclose(chances(a=0.8), np.array([0.8, 0.2, 0.1]) / 1.1)
@@ -150,7 +151,7 @@ def test_the_steadiest_path_equals_brute_force(seed):
     evidence = 3 * np.random.default_rng(seed).standard_normal((6, 3))
     paths = itertools.product(range(3), repeat=6)
     best = max(paths, key=lambda path: evidence[range(6), path].sum() - 4 * np.count_nonzero(np.diff(path)))
-    assert tuple(steadiest_path(evidence)) == best
+    assert tuple(viterbi_smoothing(evidence)) == best
 
 
 @pytest.mark.parametrize("system", ["ppr", "topt-information", "ppr-gmm"])

@@ -9,16 +9,17 @@ from helpers import ROOT, assert_scores_as_the_recipe_did, read_tsv
 from scipy.special import log_softmax
 
 from phonolid import Model, storage
-from phonolid.audio.mfcc import Mfcc
 from phonolid.audio.recording import Recording
-from phonolid.config import load_config
+from phonolid.config.loading import load_config
+from phonolid.core.files import write_lines
 from phonolid.corpus.segments import read_segments
-from phonolid.counting.best import phone_string
+from phonolid.features.mfcc import MfccSettings
 from phonolid.kaldi.archives import matrix_entry, read_matrices
 from phonolid.kaldi.programs import run
-from phonolid.recognisers.material import Member
-from phonolid.recognisers.recogniser import Recogniser
-from phonolid.stages.features import read_features
+from phonolid.phonotactics.counting.best import phone_string
+from phonolid.phonotactics.recognisers.recogniser import Recogniser
+from phonolid.phonotactics.recognisers.training_data import Member
+from phonolid.workflow.jobs.features import read_features
 
 CONFIG = load_config([ROOT / "config.yaml"])
 SYSTEMS = CONFIG.variants(CONFIG.experiments["toy-methods"].systems)
@@ -121,20 +122,18 @@ def outside(toy, tmp_path_factory):
     rows = [r for r in read_tsv(corpus / "manifest.tsv") if r["language"] in ODD_LABELS and r["speaker"][0] in "mf"]
     rows = [row for row in rows if row["duration"] in ("40", "10")]
     lines = (f"data/corpora/toy/{r['path']}\t{ODD_LABELS[r['language']]}\t{r['speaker']}\t{r['split']}" for r in rows)
-    storage.write_lines(project.folder / "odd.tsv", ["path\tlanguage\tspeaker\tsplit", *lines])
+    write_lines(project.folder / "odd.tsv", ["path\tlanguage\tspeaker\tsplit", *lines])
     recogniser = storage.load(Recogniser, folder, "recogniser")
-    storage.write_lines(project.folder / "phones", recogniser.phones)
+    write_lines(project.folder / "phones", recogniser.phones)
     (project.folder / "made/audio").mkdir(parents=True)
     for row in rows:
         with Recording(corpus / row["path"]) as recording:
-            frames = Mfcc().all_frames(recording.sound(0, 0, recording.seconds))
+            frames = MfccSettings().prepare().all_frames(recording.sound(0, 0, recording.seconds))
         frames = (frames - frames.mean(axis=0)) / frames.std(axis=0)
         run("gmm-compute-likes final.mdl ark:- ark:likes", folder, matrix_entry("x", frames))
         made = project.folder / "made" / row["path"]
         np.save(made.with_suffix(".npy"), log_softmax(0.4 * next(read_matrices(folder / "likes")), axis=1))
-        storage.write_lines(
-            made.with_suffix(".txt"), np.take(recogniser.phones, phone_string(recogniser.align(frames)))
-        )
+        write_lines(made.with_suffix(".txt"), np.take(recogniser.phones, phone_string(recogniser.align(frames))))
     project.configure("""
     folders: {made: made}
     corpora: {odd: {manifest: odd.tsv, shards: 1}}

@@ -11,14 +11,14 @@ import pytest
 import yaml
 from helpers import ROOT, Project, jobs_of, read_tsv, segment
 
-from phonolid.config import load_config
+from phonolid.config.loading import load_config
 from phonolid.corpus.data import read_data
 from phonolid.corpus.nist_keys import read_key
 from phonolid.errors import PhonolidError
 from phonolid.evaluation.nist import trial_lines
 from phonolid.evaluation.trials import Task
-from phonolid.stages.papers import Published
-from phonolid.stages.segments import MakeSegments
+from phonolid.report.published import Published
+from phonolid.workflow.jobs.segments import MakeSegments
 
 
 @pytest.fixture(scope="module")

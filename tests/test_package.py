@@ -46,20 +46,20 @@ def test_no_modules_import_one_another():
         for name, source in sources.items()
     }
     order = list(graphlib.TopologicalSorter(imports).static_order())
-    assert order.index("phonolid.simd") < order.index("phonolid.model")
+    assert order.index("phonolid.core.simd") < order.index("phonolid.inference.model")
     assert not {name.partition(".")[0] for name in order} & {"local", "tools", "benchmarks"}
 
 
 def test_help_imports_no_heavy_library():
     done = subprocess.run([sys.executable, "-X", "importtime", "-m", "phonolid", "--help"], capture_output=True)
-    assert b"identify" in done.stdout and b"phonolid.cli" in done.stderr and b"numpy" not in done.stderr
+    assert b"identify" in done.stdout and b"phonolid.cli.main" in done.stderr and b"numpy" not in done.stderr
 
 
 def test_a_deprecation_warning_from_our_code_is_an_error_in_every_process():
     program = "import warnings; warnings.warn_explicit('old', DeprecationWarning, 'x.py', 1, {!r})"
     with pytest.raises(DeprecationWarning):
         exec(program.format("phonolid.audio.decoders"))
-    for module, status in (("phonolid.model", 1), ("snakemake.cli", 0)):
+    for module, status in (("phonolid.inference.model", 1), ("snakemake.cli", 0)):
         assert subprocess.run([sys.executable, "-c", program.format(module)], capture_output=True).returncode == status
 
 

@@ -7,8 +7,8 @@ import time
 
 import pytest
 
+from phonolid.core.parallel import in_processes, in_threads, usable_cores
 from phonolid.errors import PhonolidError
-from phonolid.parallel import in_processes, in_threads, usable_cores
 
 
 @pytest.mark.parametrize("share", [in_threads, in_processes])
@@ -42,7 +42,7 @@ def test_a_process_that_dies_is_an_error_and_not_a_hang():
 def test_processes_end_quietly_with_their_parent(ending):
     program = """
 import time
-from phonolid.parallel import in_processes
+from phonolid.core.parallel import in_processes
 try:
     list(in_processes(lambda _: print(flush=True) or time.sleep(100), range(9), 2))
 except KeyboardInterrupt:

@@ -6,15 +6,16 @@ import numpy as np
 import pytest
 from helpers import assert_scores_as_the_recipe_did, assert_valid_data_directory, read_tsv, scores_of, write_audio
 
-from phonolid import espeak, storage
 from phonolid.audio.recording import Recording
+from phonolid.core import storage
 from phonolid.corpus.segments import read_segments
 from phonolid.kaldi.archives import matrix_entry, read_matrices
 from phonolid.kaldi.programs import run
-from phonolid.recognisers.gmm_training import GmmTraining
-from phonolid.recognisers.material import Material
-from phonolid.recognisers.recogniser import Recogniser
-from phonolid.stages.features import read_features
+from phonolid.phonotactics import espeak
+from phonolid.phonotactics.recognisers.gmm_training import GmmRecogniserSettings
+from phonolid.phonotactics.recognisers.recogniser import Recogniser
+from phonolid.phonotactics.recognisers.training_data import RecogniserData
+from phonolid.workflow.jobs.features import read_features
 
 SYSTEMS = [
     "ppr-best", "ppr", "ppr-gmm", "topt-best", "topt-lattice", "topt", "topt-information", "topt-random",
@@ -72,7 +73,7 @@ def test_recognisers_learn_and_score_states_as_kaldi_does(toy, name, tmp_path):
     np.testing.assert_allclose(scores, expected, rtol=1e-3, atol=0.03)
     assert np.abs(scores - expected).mean() < 0.004
     loops = re.findall(r"p = ([\d.]+) \[self-loop\]", run("show-transitions phones.txt final.mdl", folder).decode())
-    np.testing.assert_allclose(recogniser.stay.ravel(), np.array(loops, float), atol=1e-4)
+    np.testing.assert_allclose(recogniser.self_loops.ravel(), np.array(loops, float), atol=1e-4)
 
 
 def test_every_grammar_is_there_for_openfst_and_for_people(toy):
@@ -177,9 +178,9 @@ def test_a_recogniser_learns_from_a_lexicon_with_several_pronunciations(toy, tmp
     words = {word for segment in segments for word in segment.text.rstrip(".").split()}
     entries = ((word, " ".join(espeak.pronounce(word)[0])) for word in sorted(words))
     (tmp_path / "lexicon").write_text("".join(f"{word} {phones}\n{word} {phones} ə\n" for word, phones in entries))
-    training = GmmTraining(corpus="toy-fr", lexicon=tmp_path / "lexicon", gaussians=2, iterations=9)
+    training = GmmRecogniserSettings(corpus="toy-fr", lexicon=tmp_path / "lexicon", gaussians=2, iterations=9)
     features = read_features(toy.one("data/features/toy-fr-*").relative_to(toy.folder))
-    training.fit(Material(segments, features, tmp_path, 2))
+    training.fit(RecogniserData(segments, features, tmp_path, 2))
     assert float(re.search(r"%PER ([\d.]+)", (tmp_path / "per.txt").read_text())[1]) < 50
 
 

@@ -7,20 +7,20 @@ import pytest
 from helpers import speech, write_audio
 from scipy.special import log_softmax
 
-from phonolid.audio.bottleneck import Bottleneck
-from phonolid.audio.effects import apply_effect
-from phonolid.audio.external import ExternalSettings
-from phonolid.audio.mfcc import Mfcc
+from phonolid.audio.augmentation import augment
 from phonolid.audio.recording import Recording
 from phonolid.audio.sound import Sound
-from phonolid.counting.best import phone_string
 from phonolid.errors import PhonolidError
+from phonolid.features.bottleneck import Bottleneck
+from phonolid.features.external import ExternalSettings
+from phonolid.features.mfcc import MfccSettings
 from phonolid.kaldi.archives import matrix_entry, read_matrices
 from phonolid.kaldi.programs import run
-from phonolid.recognisers.backpropagation import gradients, initial_layers
-from phonolid.recognisers.imported import KaldiModel
-from phonolid.recognisers.neural import _warp, _whitened
-from phonolid.recognisers.recogniser import Recogniser
+from phonolid.phonotactics.counting.best import phone_string
+from phonolid.phonotactics.recognisers.backpropagation import gradients, initial_layers
+from phonolid.phonotactics.recognisers.imported import KaldiModelSettings
+from phonolid.phonotactics.recognisers.neural import _warp, _whitened
+from phonolid.phonotactics.recognisers.recogniser import Recogniser
 
 
 def test_lumped_models_score_as_they_did_alone():
@@ -28,13 +28,13 @@ def test_lumped_models_score_as_they_did_alone():
 
     def member(name, phones, gaussians):
         terms = random.standard_normal((3 * len(phones), gaussians, 5)).astype(np.float32)
-        return Recogniser(name=name, phones=phones, stay=random.random((len(phones), 3)), gaussians=terms)
+        return Recogniser(name=name, phones=phones, self_loops=random.random((len(phones), 3)), gaussians=terms)
 
     def scores(recogniser):
         return recogniser.scorer(range(len(recogniser.phones)))(frames)
 
     members, frames = [member("x", ("a", "b"), 4), member("y", ("a",), 1)], random.random((9, 2), np.float32)
-    merged = Recogniser.lumped(members)
+    merged = Recogniser.concatenated(members)
     assert merged.phones == ("x:a", "x:b", "y:a") and merged.member("y").phones == ("a",)
     np.testing.assert_allclose(scores(merged), np.hstack(list(map(scores, members))), atol=1e-3)
     np.testing.assert_allclose(scores(merged.member("y")), scores(members[1]), atol=1e-5)
@@ -44,7 +44,7 @@ def network(sizes):
     *shared, output = initial_layers(sizes, np.random.default_rng(0))
     for layer in shared:
         layer.biases[:] = 0.1
-    return Bottleneck(mfcc=Mfcc(), layers=tuple(shared)), output
+    return Bottleneck(mfcc=MfccSettings().prepare(), layers=tuple(shared)), output
 
 
 def test_gradients_agree_with_differences_and_spare_other_languages():
@@ -98,7 +98,7 @@ class Outside:
         source = ExternalSettings(holds=holds, suffix=suffix, **{k: str(self.folder / v) for k, v in places.items()})
         with Recording(self.folder / "audio/de/call.wav") as recording:
             sound = recording.sound(0, start, end)
-        sound = apply_effect(sound, effect, None) if effect else sound
+        sound = augment(sound, effect, None) if effect else sound
         sound._speech[source.speech] = np.ones(int(100 * sound.seconds), bool)
         return source.prepare().frames(sound)
 
@@ -184,11 +184,11 @@ def test_a_monophone_model_of_kaldis_recipes_scores_as_kaldi_does(tmp_path):
     frames = np.random.default_rng(0).standard_normal((20, 39)).astype(np.float32)
     run("gmm-init-mono --shared-phones=sets --perturb-factor=0.5 topo 39 final.mdl tree", tmp_path)
     run("gmm-compute-likes final.mdl ark:- ark:likes", tmp_path, matrix_entry("x", frames))
-    recogniser = KaldiModel(model=tmp_path / "final.mdl", phones=tmp_path / "phones.txt", frames={}).fit(None)
+    recogniser = KaldiModelSettings(model=tmp_path / "final.mdl", phones=tmp_path / "phones.txt", frames={}).fit(None)
     assert recogniser.phones == ("SIL", "AA", "B")
-    np.testing.assert_allclose(recogniser.stay[:2], [[0.3, 0.5, 0.7], [0.3, 0.4, 0.5]], rtol=1e-5)
+    np.testing.assert_allclose(recogniser.self_loops[:2], [[0.3, 0.5, 0.7], [0.3, 0.4, 0.5]], rtol=1e-5)
     expected = next(read_matrices(tmp_path / "likes"))[:, [0, 2, *range(4, 11)]]
     np.testing.assert_allclose(recogniser.scorer(range(3))(frames), expected, atol=0.01)
     run("gmm-init-mono topo 13 final.mdl tree", tmp_path)
     with pytest.raises(PhonolidError, match="has 13 dimensions"):
-        KaldiModel(model=tmp_path / "final.mdl", phones=tmp_path / "phones.txt", frames={}).fit(None)
+        KaldiModelSettings(model=tmp_path / "final.mdl", phones=tmp_path / "phones.txt", frames={}).fit(None)

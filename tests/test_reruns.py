@@ -15,8 +15,8 @@ import psutil
 import pytest
 from helpers import ROOT, Project, read_tsv, scores_of
 
-from phonolid.outputs import OUTPUTS
-from phonolid.parallel import usable_cores
+from phonolid.config.outputs import OUTPUTS
+from phonolid.core.parallel import usable_cores
 
 SMALL = """
 corpora: {small: {manifest: small.tsv, shards: 3}}
@@ -91,7 +91,9 @@ def test_a_job_that_is_killed_says_so(toy, tmp_path):
     with start(project) as run:
         while run.poll() is None:
             with suppress(psutil.Error):
-                servers = (own for own in psutil.Process(run.pid).children() if "phonolid.stages" in own.cmdline())
+                servers = (
+                    own for own in psutil.Process(run.pid).children() if "phonolid.workflow.jobs" in own.cmdline()
+                )
                 for job in (job for server in servers for job in server.children()):
                     job.kill()
             time.sleep(0.02)

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from helpers import assert_valid_data_directory, row, segment, speech, write_audio
 
-from phonolid.audio.speech import LearnedDetector
+from phonolid.audio.speech.learned import default_detector
 from phonolid.corpus.cutting import Cutting, make_segments
 from phonolid.corpus.kaldi_data import utterance_key, write_data_directory
 from phonolid.corpus.segments import read_segments, shard, sounds, write_segments
@@ -34,7 +34,7 @@ def test_training_audio_is_cut_by_its_speech(call):
     assert len({s.id for s in segments}) == len(segments)
     for part, sound in zip(segments, sounds(segments), strict=True):
         low, high = {"chunk": (10, 21), "cut": (2, 3.5), "copy": (5, 60)}[part.role]
-        assert low < LearnedDetector().detect(sound).sum() / 100 < high
+        assert low < default_detector().detect(sound).sum() / 100 < high
 
 
 def test_test_audio_is_kept_whole_with_each_side_apart(call):

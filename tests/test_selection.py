@@ -8,13 +8,18 @@ from scipy.stats import chi2_contingency
 from sklearn.decomposition import PCA
 from sklearn.svm import LinearSVC
 
-from phonolid import storage
+from phonolid.classifiers.vsm import Vsm
+from phonolid.classifiers.vsm_training import VsmSettings
+from phonolid.core import storage
 from phonolid.corpus.folds import Folds
-from phonolid.stages.classifier import HeldOutScores, TrainClassifier
-from phonolid.systems.vsm import Vsm, VsmSettings
-from phonolid.vectors.feedback import Clusters, Contrast, Utterances
-from phonolid.vectors.selection import Ranking, chi_squared, flattest_point
-from phonolid.vectors.weighting import Weighting
+from phonolid.phonotactics.vectors.feedback_training import (
+    ClusterFeedbackSettings,
+    ContrastFeedbackSettings,
+    UtteranceFeedbackSettings,
+)
+from phonolid.phonotactics.vectors.selection import RankingSettings, chi_squared, flattest_point
+from phonolid.phonotactics.vectors.weighting import WeightingSettings
+from phonolid.workflow.jobs.classifier import HeldOutScores, TrainClassifier
 
 QUERY = np.array([1, 0.05])
 
@@ -28,7 +33,7 @@ def planted(seed=0):
 
 
 def vectors_of(data):
-    return Weighting().apply(data.statistics, Weighting().fit(data.statistics)).toarray()
+    return WeightingSettings().apply(data.statistics, WeightingSettings().fit(data.statistics)).toarray()
 
 
 def test_chi_squared_agrees_with_scipy():
@@ -56,16 +61,16 @@ def test_rankings_keep_what_they_value_and_the_rest_has_no_say(kind):
     test = planted(1)
     scores = fitted.apply(test.statistics)
     assert (np.mean(scores[:, 0].argmax(axis=1) == test.labels) > 0.95) == (kind != "counts")
-    louder = test.statistics.counts.toarray() * np.where(np.arange(31) < 6, 1, 7)
+    louder = test.statistics.matrix.toarray() * np.where(np.arange(31) < 6, 1, 7)
     np.testing.assert_allclose(fitted.apply(statistics(louder, [[31]])), scores, atol=1e-5)
 
 
 def test_the_combination_lies_between_its_criteria():
     data = planted()
     given = data.statistics, csr_matrix(vectors_of(data)), data.labels, VsmSettings().svm
-    margin, dependence = (Ranking(kind=kind).merits(*given) for kind in ("margin", "chi-squared"))
+    margin, dependence = (RankingSettings(kind=kind).merits(*given) for kind in ("margin", "chi-squared"))
     expected = 0.2 * margin / margin.mean() + 0.8 * dependence / dependence.mean()
-    np.testing.assert_allclose(Ranking(kind="combined", margin_weight=0.2).merits(*given), expected, rtol=1e-5)
+    np.testing.assert_allclose(RankingSettings(kind="combined", margin_weight=0.2).merits(*given), expected, rtol=1e-5)
 
 
 def test_pca_agrees_with_scikit_learns_chain():
@@ -88,10 +93,10 @@ def test_pairwise_svms_agree_with_scikit_learn():
 @pytest.mark.parametrize(
     ("feedback", "expanded"),
     [
-        (Utterances(relevant=2, weight=0.2), 0.8 * QUERY + 0.2 * np.array([2.5, 0.25])),
-        (Clusters(clusters=1, relevant=1, weight=0.5), 0.5 * QUERY + 0.5 * np.array([2.5, 0.25])),
+        (UtteranceFeedbackSettings(relevant=2, weight=0.2), 0.8 * QUERY + 0.2 * np.array([2.5, 0.25])),
+        (ClusterFeedbackSettings(clusters=1, relevant=1, weight=0.5), 0.5 * QUERY + 0.5 * np.array([2.5, 0.25])),
         (
-            Contrast(relevant=1, irrelevant=2, weight=0.35, irrelevant_weight=0.15),
+            ContrastFeedbackSettings(relevant=1, irrelevant=2, weight=0.35, irrelevant_weight=0.15),
             0.5 * QUERY + 0.35 * np.array([1, 0]) - 0.15 * np.array([0.5, 2]),
         ),
     ],
@@ -107,7 +112,7 @@ def test_expanded_queries_by_hand(feedback, expanded):
 def test_the_columns_shares_add_up_to_the_score(settings):
     data = planted()
     fitted = VsmSettings(**settings).fit(data)
-    contrast, scales = np.array([1, -0.5, -0.5]), np.arange(1.0, 1 + fitted.sets)
+    contrast, scales = np.array([1, -0.5, -0.5]), np.arange(1.0, 1 + fitted.streams)
     one, nothing = data.statistics.rows([0]), statistics(np.zeros((1, 31)), [[31]])
     expected = scales @ (fitted.apply(one) - fitted.apply(nothing))[0] @ contrast
     assert fitted.vector(one) @ fitted.column_weights(contrast, scales) == pytest.approx(expected, rel=1e-4)

@@ -8,9 +8,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from phonolid import storage
+from phonolid.core import storage
+from phonolid.core.files import atomic
 from phonolid.errors import PhonolidError
-from phonolid.grammars.grammar import Grammar
+from phonolid.phonotactics.grammars.grammar import Grammar
 
 
 def grammar(number):
@@ -25,7 +26,7 @@ def number_in(folder):
 
 def test_a_failed_write_leaves_the_old_output(tmp_path):
     (tmp_path / "out.tsv").write_text("old")
-    with pytest.raises(OSError, match="full"), storage.atomic(tmp_path / "out.tsv") as scratch:
+    with pytest.raises(OSError, match="full"), atomic(tmp_path / "out.tsv") as scratch:
         scratch.write_text("half")
         raise OSError("full")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]

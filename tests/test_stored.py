@@ -9,10 +9,10 @@ import soundfile
 from helpers import ROOT, Project, jobs_of, write_audio
 
 from phonolid import Model
-from phonolid.config import load_config
-from phonolid.storage import FORMAT_VERSION
+from phonolid.config.loading import load_config
+from phonolid.inference.model_format import FORMAT
 
-FOLDERS = [ROOT / f"tests/stored/format-{number}" for number in range(1, FORMAT_VERSION + 1)]
+FOLDERS = [ROOT / f"tests/stored/format-{number}" for number in range(1, FORMAT + 1)]
 PRESETS = ["pretrained", "scratch"]
 
 

@@ -7,19 +7,20 @@ from scipy.sparse import csr_matrix
 from sklearn.metrics import mutual_info_score
 from sklearn.svm import LinearSVC
 
-from phonolid.audio.mfcc import Mfcc
 from phonolid.errors import PhonolidError
-from phonolid.grammars.export import write_probabilities
-from phonolid.grammars.grammar import Grammar
-from phonolid.recognisers.recogniser import Recogniser
-from phonolid.tokenizers.bank import Bank, BankSettings
-from phonolid.tokenizers.evidence import Evidence
-from phonolid.tokenizers.talm import Talm, log_weights
-from phonolid.tokenizers.topt import Topt, rank_by_merit
-from phonolid.tokenizers.untrained import RandomSubsets
-from phonolid.vectors.selection import Ranking
-from phonolid.vectors.svm import Svm
-from phonolid.vectors.weighting import Weighting
+from phonolid.extractors.bank import Bank
+from phonolid.extractors.bank_training import BankSettings
+from phonolid.features.mfcc import Mfcc
+from phonolid.phonotactics.grammars.export import write_probabilities
+from phonolid.phonotactics.grammars.grammar import Grammar
+from phonolid.phonotactics.recognisers.recogniser import Recogniser
+from phonolid.phonotactics.tokenizers.parent_counts import ParentCounts
+from phonolid.phonotactics.tokenizers.talm import TalmSettings, log_weights
+from phonolid.phonotactics.tokenizers.topt import ToptSettings, rank_by_merit
+from phonolid.phonotactics.tokenizers.untrained import RandomSubsetSettings
+from phonolid.phonotactics.vectors.selection import RankingSettings
+from phonolid.phonotactics.vectors.svm import SvmSettings
+from phonolid.phonotactics.vectors.weighting import WeightingSettings
 
 
 def planted(classes=4, phones=12):
@@ -30,19 +31,21 @@ def planted(classes=4, phones=12):
     bigrams = (unigrams[:, :, None] * unigrams[:, None, :]).reshape(400, -1)
     trigrams = (bigrams[:, :, None] * unigrams[:, None, :]).reshape(400, -1)
     counts = statistics(np.hstack([unigrams, bigrams, trigrams]), [[phones, phones**2, phones**3]])
-    return Evidence([Grammar.loop("null", range(phones))], counts, labels, "abcd"[:classes])
+    return ParentCounts([Grammar.loop("null", range(phones))], counts, labels, "abcd"[:classes])
 
 
 def test_vectors_by_hand():
     counts = statistics([[1, 3, 2, 0, 0, 2, 5], [0, 0, 0, 0, 0, 0, 0]], [[2, 4], [1]])
-    plain = Weighting(power=1, rarity=0, unit_length=False)
+    plain = WeightingSettings(power=1, rarity=0, unit_length=False)
     np.testing.assert_allclose(
         plain.apply(counts, plain.fit(counts)).toarray(), [[0.25, 0.75, 0.5, 0, 0, 0.5, 1], [0] * 7]
     )
     first = np.array([0.25, 0.75, 0.5, 0, 0, 0.5]) ** 0.25
     expected = np.append(first / np.linalg.norm(first), 1) / np.sqrt(2)
-    np.testing.assert_allclose(Weighting().apply(counts, Weighting().fit(counts)).toarray()[0], expected, rtol=1e-5)
-    assert counts.counts[0, 1] == 3
+    np.testing.assert_allclose(
+        WeightingSettings().apply(counts, WeightingSettings().fit(counts)).toarray()[0], expected, rtol=1e-5
+    )
+    assert counts.matrix[0, 1] == 3
 
 
 @pytest.mark.parametrize("classes", [2, 4])
@@ -50,24 +53,24 @@ def test_svms_agree_with_a_primal_solver_and_with_themselves(classes):
     random = np.random.default_rng(1)
     labels = (np.arange(200) + 1) % classes
     vectors = csr_matrix(0.3 * (random.standard_normal((200, 6)) + np.eye(6)[labels]))
-    weights, biases = Svm().fit(vectors, labels)
+    weights, biases = SvmSettings().fit(vectors, labels)
     for label in range(classes):
         expected = LinearSVC(dual=False, tol=1e-8).fit(vectors, labels == label)
         np.testing.assert_allclose(
             [*weights[:, label], biases[label]], [*expected.coef_[0], *expected.intercept_], atol=0.05
         )
-    np.testing.assert_array_equal(Svm().fit(vectors, labels)[0], weights)
+    np.testing.assert_array_equal(SvmSettings().fit(vectors, labels)[0], weights)
 
 
 @pytest.mark.parametrize("ranking", ["margin", "information"])
 def test_topts_find_the_telling_phones(ranking):
-    grammars = Topt(size=2, tokenizers="all", ranking=ranking).fit(planted())
+    grammars = ToptSettings(size=2, tokenizers="all", ranking=ranking).fit(planted())
     assert {g.name: g.phones for g in grammars} == {"a": (0, 1), "b": (2, 3), "c": (4, 5), "d": (6, 7)}
 
 
 def test_mutual_information_agrees_with_scikit_learn():
     evidence = planted()
-    unigrams = evidence.statistics.counts.toarray()[:, :12]
+    unigrams = evidence.statistics.matrix.toarray()[:, :12]
     frequencies = unigrams / unigrams.sum(axis=1, keepdims=True)
     expected = [[mutual_info_score(evidence.labels == k, f > np.median(f)) for f in frequencies.T] for k in range(4)]
     np.testing.assert_allclose(evidence.mutual_information(), expected, atol=1e-9)
@@ -75,7 +78,7 @@ def test_mutual_information_agrees_with_scikit_learn():
 
 def test_conditional_entropy_by_hand():
     counts = statistics([[9, 1, 0], [9, 0, 1], [9, 4, 0]], [[1], [2]])
-    evidence = Evidence([], counts, np.array([0, 0, 1]), "ab")
+    evidence = ParentCounts([], counts, np.array([0, 0, 1]), "ab")
     assert [evidence.conditional_entropy(k) for k in (0, 1)] == pytest.approx([0, np.log(2)])
 
 
@@ -93,7 +96,7 @@ def test_talm_weights_by_hand():
 
 @pytest.mark.parametrize("order", [1, 2, 3])
 def test_talms_favour_the_telling_phones_and_are_readable(order, tmp_path):
-    grammar = Talm(grammar_order=order).fit(planted())[1]
+    grammar = TalmSettings(grammar_order=order).fit(planted())[1]
     assert set(np.argsort(grammar.log_weights[0])[-2:]) == {2, 3}
     write_probabilities(tmp_path / "g.tsv", grammar, list("abcdefghijk="))
     table = read_tsv(tmp_path / "g.tsv")
@@ -103,50 +106,50 @@ def test_talms_favour_the_telling_phones_and_are_readable(order, tmp_path):
 
 
 def test_two_languages_give_one_topt():
-    assert len(Topt(size=4, tokenizers="all").fit(planted(classes=2))) == 1
+    assert len(ToptSettings(size=4, tokenizers="all").fit(planted(classes=2))) == 1
 
 
 def test_random_subsets_are_seeded_and_sized():
-    first, again, other = ([g.phones for g in RandomSubsets(seed=seed).make(40)] for seed in (0, 0, 1))
+    first, again, other = ([g.phones for g in RandomSubsetSettings(seed=seed).make(40)] for seed in (0, 0, 1))
     assert first == again != other
     assert [len(set(phones)) for phones in first] == [20] * 5
     with pytest.raises(PhonolidError, match="only 12"):
-        RandomSubsets().make(12)
+        RandomSubsetSettings().make(12)
 
 
 def test_the_controls_choose_as_their_names_say(monkeypatch):
     subsets = [(0, 1, 2), (0, 1, 3), (4, 5, 6), (4, 5, 0)]
     abilities = np.array([np.isin(range(9), subset) for subset in subsets], float)
-    monkeypatch.setattr(Evidence, "separation_margins", lambda *_: abilities)
-    monkeypatch.setattr(Evidence, "conditional_entropy", lambda _, k: [1, 1.1, 2, 1.5][k])
-    evidence = Evidence([Grammar.loop(*pair) for pair in zip("abcd", subsets, strict=True)], None, None, "abcd")
+    monkeypatch.setattr(ParentCounts, "separation_margins", lambda *_: abilities)
+    monkeypatch.setattr(ParentCounts, "conditional_entropy", lambda _, k: [1, 1.1, 2, 1.5][k])
+    evidence = ParentCounts([Grammar.loop(*pair) for pair in zip("abcd", subsets, strict=True)], None, None, "abcd")
 
     def names(choice):
-        return [grammar.name for grammar in Topt(size=3, tokenizers=2, choice=choice).fit(evidence)]
+        return [grammar.name for grammar in ToptSettings(size=3, tokenizers=2, choice=choice).fit(evidence)]
 
     assert (names("merit"), names("worst"), names("hamming")) == (["a", "c"], ["d", "b"], ["c", "a"])
-    assert [grammar.phones for grammar in Topt(size=3, choice="union").fit(evidence)] == [tuple(range(7))]
+    assert [grammar.phones for grammar in ToptSettings(size=3, choice="union").fit(evidence)] == [tuple(range(7))]
 
 
 def test_a_talm_on_a_topt_weighs_that_topts_phones_for_its_own_class():
     whole = planted()
     topts = [Grammar.loop("b", [0, 2, 8]), Grammar.loop("d", [2, 6, 9])]
-    counts = statistics(whole.statistics.counts[:, [0, 2, 8, 2, 6, 9]].toarray(), [[3], [3]])
-    grammars = Talm(size=3).fit(Evidence(topts, counts, whole.labels, whole.classes))
+    counts = statistics(whole.statistics.matrix[:, [0, 2, 8, 2, 6, 9]].toarray(), [[3], [3]])
+    grammars = TalmSettings(size=3).fit(ParentCounts(topts, counts, whole.labels, whole.classes))
     assert [(g.name, g.phones, g.phones[g.log_weights.argmax()]) for g in grammars] == [
         ("b", (0, 2, 8), 2),
         ("d", (2, 6, 9), 6),
     ]
 
 
-def lumped(**sizes):
+def concatenated(**sizes):
     def member(name, size):
         own = Recogniser.linear(
             map(str, range(size)), np.full((size, 3), 0.5), np.ones((2, 3 * size)), np.ones(3 * size), 1
         )
         return own.model_copy(update={"name": name})
 
-    return Recogniser.lumped([member(*pair) for pair in sizes.items()])
+    return Recogniser.concatenated([member(*pair) for pair in sizes.items()])
 
 
 def test_four_grams_grow_from_each_tokenizers_own_best_trigrams_and_are_named():
@@ -154,30 +157,30 @@ def test_four_grams_grow_from_each_tokenizers_own_best_trigrams_and_are_named():
     # Trigram 0 1 1 of the second tokenizer is the commonest, but for a unigram.
     counts[:, [0, 14 + 6 + 3]] = 100, 9
     grammars = [Grammar.loop("a", [0, 1]), Grammar.loop("b", [1, 2])]
-    evidence = Evidence(grammars, statistics(counts, [[2, 4, 8]] * 2), np.arange(4) % 2, "xy")
-    settings = BankSettings(count_order=4, grown_from=Ranking(kind="counts", keep=1 / 16))
-    bank = settings.derive(lumped(r=3), evidence)
-    assert [len(grammar.listed) for grammar in bank.grammars] == [0, 4]
+    evidence = ParentCounts(grammars, statistics(counts, [[2, 4, 8]] * 2), np.arange(4) % 2, "xy")
+    settings = BankSettings(count_order=4, grown_from=RankingSettings(kind="counts", keep=1 / 16))
+    bank = settings.derive(concatenated(r=3), evidence)
+    assert [len(grammar.four_grams) for grammar in bank.grammars] == [0, 4]
     assert bank.describe(bank.width - 1) == ("/b", ("r:2", "r:1", "r:2", "r:2"))
-    assert bank.apply([np.zeros((50, 2), np.float32)], Mfcc.layout).counts[0, -4:].sum() > 0
+    assert bank.apply([np.zeros((50, 2), np.float32)], Mfcc.frame_format).matrix[0, -4:].sum() > 0
 
 
 def test_the_origins_of_a_talms_top_phones_are_counted():
     weights = np.concatenate([np.full(10, 3.0), np.zeros(30), np.ones(40)])
     grammar = Grammar(name="de", phones=tuple(range(80)), log_weights=weights[None])
-    bank = Bank(settings=BankSettings(grammars="talm"), recogniser=lumped(cs=40, fr=40), grammars=(grammar,))
+    bank = Bank(settings=BankSettings(grammars="talm"), recogniser=concatenated(cs=40, fr=40), grammars=(grammar,))
     assert bank.phone_origins() == {"de": {"cs": 10, "fr": 40}}
 
 
 @pytest.mark.parametrize("settings", [{"count_order": 4}, {"grammars": {"kind": "talm", "grammar_order": 3}}])
 def test_too_many_phones_for_pair_histories_are_refused(settings):
     with pytest.raises(PhonolidError, match="allow 100 phones"):
-        BankSettings(**settings).require_room(lumped(a=101))
+        BankSettings(**settings).require_room(concatenated(a=101))
 
 
 def test_the_papers_rank_phones_on_plain_frequencies():
-    evidence = replace(planted(), weighting=Weighting(power=1, rarity=0, unit_length=False))
-    counts = evidence.statistics.tokenizer(0, 1).counts.toarray()
+    evidence = replace(planted(), weighting=WeightingSettings(power=1, rarity=0, unit_length=False))
+    counts = evidence.statistics.tokenizer(0, 1).matrix.toarray()
     svm = LinearSVC(C=10, dual=True).fit(counts / counts.sum(axis=1, keepdims=True), evidence.labels)
     np.testing.assert_allclose(evidence.separation_margins(1), np.abs(svm.coef_), atol=0.2)
     assert np.abs(planted().separation_margins(1) - np.abs(svm.coef_)).max() > 1

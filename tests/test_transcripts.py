@@ -2,7 +2,7 @@ import pytest
 from helpers import row
 
 from phonolid.errors import PhonolidError
-from phonolid.recognisers.transcripts import choose_phones, transcribe
+from phonolid.phonotactics.recognisers.transcripts import choose_phones, transcribe
 
 
 def test_espeak_gives_bare_phones():

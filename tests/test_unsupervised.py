@@ -7,23 +7,23 @@ from sklearn.metrics import normalized_mutual_info_score
 from sklearn.mixture import GaussianMixture
 from sklearn.preprocessing import normalize
 
-from phonolid.audio.layout import Layout
 from phonolid.backends.held_out import HeldOut
-from phonolid.backends.rejection import Rejection
+from phonolid.backends.out_of_set_training import fit_out_of_set_detector
+from phonolid.classifiers.embedding import EmbeddingSettings
+from phonolid.classifiers.protocol import TrainingSet
+from phonolid.classifiers.supervector import SupervectorSettings
+from phonolid.core.gmm import DiagonalGmm
 from phonolid.corpus.segments import training_sample
-from phonolid.recognisers.asm import AsmTraining, merge_units, state_edges
-from phonolid.recognisers.material import Material
-from phonolid.recognisers.projection import Projection
-from phonolid.systems.embedding import EmbeddingSettings
-from phonolid.systems.examples import Examples
-from phonolid.systems.supervector import SupervectorSettings
-from phonolid.vectors.mixture import fit_mixture
-from phonolid.vectors.pooling import Pooling
-from phonolid.vectors.supervector import ShiftedDeltas, UbmSettings
+from phonolid.extractors.pooling import Pooling
+from phonolid.extractors.ubm import UbmSettings
+from phonolid.features.frame_format import FrameFormat
+from phonolid.features.sdc import ShiftedDeltaSettings
+from phonolid.phonotactics.recognisers.asm import AsmSettings, merge_units, state_edges
+from phonolid.phonotactics.recognisers.training_data import RecogniserData
 
 
 def planted(random, sounds=8, width=6):
-    """Utterances that string a few steady sounds together, and the sound at each frame."""
+    """UtteranceFeedbackSettings that string a few steady sounds together, and the sound at each frame."""
     centres = 4 * random.standard_normal((sounds, width))
     truth = [np.repeat(random.permutation(sounds), random.integers(7, 12, sounds)) for _ in range(60)]
     return [(centres[own] + random.standard_normal((len(own), width))).astype(np.float32) for own in truth], truth
@@ -32,7 +32,9 @@ def planted(random, sounds=8, width=6):
 @pytest.mark.parametrize("width", [6, 60])
 def test_segment_models_recover_planted_sounds(width, tmp_path):
     features, truth = planted(np.random.default_rng(0), width=width)
-    recogniser = AsmTraining(units=12, dimensions=10).fit(Material([segment()] * len(features), features, tmp_path))
+    recogniser = AsmSettings(units=12, dimensions=10).fit(
+        RecogniserData([segment()] * len(features), features, tmp_path)
+    )
     assert len(recogniser.phones) == 12 and (recogniser.projection is None) == (width == 6)
     units = np.concatenate(recogniser.decode(features)) // 3
     assert normalized_mutual_info_score(np.concatenate(truth), units) > 0.75
@@ -65,7 +67,7 @@ def test_projection_whitens_the_strongest_directions():
 
 def test_shifted_deltas_by_hand():
     squares = (np.arange(12.0) ** 2)[:, None]
-    shifted = ShiftedDeltas(cepstra=1, reach=1, shift=3, blocks=2).apply(squares)
+    shifted = ShiftedDeltaSettings(cepstra=1, reach=1, shift=3, blocks=2).apply(squares)
     np.testing.assert_allclose(shifted[2] / shifted[1], [4 / 1, (9 - 1) / (4 - 0), (36 - 16) / (25 - 9)])
 
 
@@ -76,7 +78,7 @@ def test_a_mixture_is_fitted_as_scikit_learn_fits_it():
     start = {"means_init": first, "weights_init": [0.25] * 4, "precisions_init": [1 / (frames.var(axis=0) + 0.01)] * 4}
     with pytest.warns(ConvergenceWarning):
         theirs = GaussianMixture(4, covariance_type="diag", reg_covar=0.01, max_iter=8, tol=0, **start).fit(frames)
-    ours = fit_mixture(frames, 4, 0.01)
+    ours = DiagonalGmm.fit(frames, 4, 0.01)
     for own, expected in zip(dict(ours).values(), (theirs.weights_, theirs.means_, theirs.covariances_), strict=True):
         np.testing.assert_allclose(own, expected, atol=2e-3)
 
@@ -100,8 +102,8 @@ def test_supervector_sums_agree_with_scikit_learns_posteriors():
     frames = ubm.settings.deltas.apply(features[0])
     posteriors = gmm.predict_proba(frames)
     deviations = np.einsum("tg,tgd->gd", posteriors, (frames[:, None] - ubm.means) / np.sqrt(ubm.variances))
-    statistics = ubm.apply([features[0], features[0][:0]], Layout(width=6, rate=100))
-    np.testing.assert_allclose(statistics.counts.toarray()[0], np.append(posteriors.sum(axis=0), deviations), atol=1e-3)
+    statistics = ubm.apply([features[0], features[0][:0]], FrameFormat(width=6, rate=100))
+    np.testing.assert_allclose(statistics.matrix.toarray()[0], np.append(posteriors.sum(axis=0), deviations), atol=1e-3)
     assert statistics.seconds.tolist() == [len(frames) / 100, 0]
 
 
@@ -111,9 +113,11 @@ def test_the_embedding_sees_through_what_varies_within_a_language():
     vectors = (
         np.eye(8)[labels] + 0.2 * random.standard_normal((600, 8)) + random.standard_normal((600, 1)) * np.arange(1, 9)
     )
-    statistics = Pooling().apply((np.tile(vector, (3, 1)) for vector in vectors), Layout(width=8, rate=50))
+    statistics = Pooling().apply((np.tile(vector, (3, 1)) for vector in vectors), FrameFormat(width=8, rate=50))
     first, second = np.arange(300), np.arange(300, 600)
-    classifier = EmbeddingSettings(shrinkage=0.001).fit(Examples(statistics.rows(first), labels[first], labels[first]))
+    classifier = EmbeddingSettings(shrinkage=0.001).fit(
+        TrainingSet(statistics.rows(first), labels[first], labels[first])
+    )
     assert (classifier.apply(statistics.rows(second))[:, 0].argmax(axis=1) == labels[second]).mean() > 0.95
 
 
@@ -124,13 +128,13 @@ def test_rejection_spares_known_languages_at_every_duration():
         scores = known * (3 + 2 * np.log(seconds))[:, None] * np.eye(4)[labels] + random.standard_normal((segments, 4))
         return HeldOut(scores[:, None], seconds, labels, np.arange(segments))
 
-    rejection = Rejection.fit(simulated(0, True), speakers_known=True)
+    rejection = fit_out_of_set_detector(simulated(0, True), speakers_known=True)
     known, unknown = simulated(1, True), simulated(2, False)
     for rows in (known.seconds < 2, known.seconds > 4):
         assert 0.02 < rejection.apply(known.scores, known.seconds)[rows].mean() < 0.065
     assert rejection.apply(unknown.scores, unknown.seconds).mean() > 0.85
-    assert Rejection.fit(simulated(0, True, segments=30), speakers_known=True) is None
-    cautious = Rejection.fit(simulated(0, True), speakers_known=False)
+    assert fit_out_of_set_detector(simulated(0, True, segments=30), speakers_known=True) is None
+    cautious = fit_out_of_set_detector(simulated(0, True), speakers_known=False)
     assert 0.01 < cautious.apply(known.scores, known.seconds).mean() < 0.03
 
 
@@ -140,5 +144,5 @@ def test_rejection_spares_short_speech_when_chunks_and_cuts_come_in_a_cycle(seed
     seconds = np.tile([15.0, 1, 3], 3400) * random.uniform(0.95, 1, 10_200)
     scores = (3 + np.log(seconds))[:, None] * np.eye(4)[labels] + random.standard_normal((10_200, 4))
     held_out = HeldOut(scores[:, None], seconds, labels, np.arange(10_200) // 30)
-    refused = Rejection.fit(held_out, speakers_known=True).apply(held_out.scores, seconds)
+    refused = fit_out_of_set_detector(held_out, speakers_known=True).apply(held_out.scores, seconds)
     np.testing.assert_allclose(refused.reshape(-1, 3).mean(axis=0), 0.04, atol=0.017)

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from pydantic.fields import FieldInfo
 
-from phonolid.config import Config
-from phonolid.records import Record, records_in
+from phonolid.config.schema import Config
+from phonolid.core.kinds import records_in
+from phonolid.core.records import Record
 
 PAGE = Path(__file__).parents[1] / "docs/configuration.md"
 _HEADING = "## Reference\n"
@@ -39,7 +40,7 @@ def page() -> str:
 
     def visit(record: type[Record]) -> None:
         for name, field in record.model_fields.items():
-            for inner in records_in(field.annotation):
+            for inner in records_in(field.rebuild_annotation()):
                 if name not in places.setdefault(inner, []):
                     places[inner].append(name)
                     visit(inner)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy.signal import fftconvolve
 
-from phonolid.records import Floats
+from phonolid.core.records import Floats
 
 RATE = 8000
 

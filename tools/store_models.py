@@ -15,12 +15,13 @@ import soundfile
 from safetensors.numpy import save_file
 
 from phonolid import Model
+from phonolid.config.loading import RECIPE
 from phonolid.corpus.data import read_data
 from phonolid.corpus.manifest import write_manifest
-from phonolid.stages.workflow import RECIPE, snakemake
-from phonolid.storage import FORMAT_VERSION
+from phonolid.inference.model_format import FORMAT
+from phonolid.workflow.snakemake_command import snakemake
 
-FOLDER = RECIPE / f"tests/stored/format-{FORMAT_VERSION}"
+FOLDER = RECIPE / f"tests/stored/format-{FORMAT}"
 
 _LANGUAGES = ("de", "en.us", "it")
 _WIDTH, _LAYERS, _BANDS, _HEARD_BANDS, _POSITIONS = 32, 4, 80, 46, 500

@@ -11,22 +11,21 @@ from numpy.random import Generator
 from sklearn.neural_network import MLPClassifier
 
 from local.toy_words import WORDS
-from phonolid import espeak
-from phonolid.audio.effects import telephone
+from phonolid.audio.augmentation import telephone
 from phonolid.audio.sound import FRAMES_PER_SECOND, Sound
-from phonolid.audio.speech import EnergyDetector
-from phonolid.audio.speech.cues import RATE, STEP, speech_cues
-from phonolid.audio.speech.energy import widened
+from phonolid.audio.speech.energy import EnergyDetectorSettings, widened
+from phonolid.audio.speech.features import RATE, STEP, detector_features
 from phonolid.audio.speech.learned import WEIGHTS
+from phonolid.core.records import Floats, Mask
 from phonolid.corpus.cutting import make_segments
 from phonolid.corpus.manifest import read_manifest
 from phonolid.corpus.segments import sounds
-from phonolid.records import Floats, Mask
+from phonolid.phonotactics import espeak
 from tools.non_speech import KINDS, coloured, non_speech, reverberated
 
 _KIND_SHARES = (0.1, 0.14, 0.05, 0.13, 0.03, 0.08, 0.47)
 _VOICES = ("m1", "m2", "m3", "m5", "m7", "f1", "f2", "f4", "klatt", "klatt2", "croak", "steph")
-_LABELLER = EnergyDetector(threshold=0.4, range_db=32, margin_frames=0)
+_LABELLER = EnergyDetectorSettings(threshold=0.4, range_db=32, margin_frames=0).prepare()
 _LONGEST_PAUSE_FRAMES = 24
 
 
@@ -76,7 +75,7 @@ def scene(clips: list[Floats], random: Generator) -> tuple[Floats, Mask]:
             labels = np.zeros(len(samples), bool)
         parts.append((samples * 10 ** random.uniform(-0.6, 0.6), labels))
     sound = Sound(np.concatenate([samples for samples, _ in parts]).astype(np.float32), RATE)
-    cues = speech_cues((telephone(sound) if random.random() < 0.3 else sound).samples)
+    cues = detector_features((telephone(sound) if random.random() < 0.3 else sound).samples)
     truth = np.concatenate([labels for _, labels in parts])[STEP // 2 :: STEP]
     kept = np.flatnonzero(random.random(len(truth)) < 0.4)
     return cues[kept], truth[kept]

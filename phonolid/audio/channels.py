@@ -6,9 +6,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from phonolid.audio import echo
-from phonolid.audio.sound import Sound
-from phonolid.audio.speech import LearnedDetector
-from phonolid.records import Floats
+from phonolid.audio.sound import Detects, Sound
+from phonolid.core.records import Floats
 
 WINDOW_SECONDS = 60.0
 
@@ -19,7 +18,7 @@ _DEEPEST_NOISE_DB = 70
 _LEAST_EXPLAINED_SHARE = 0.3
 
 
-def channels_with_speech(windows: Iterable[Sequence[Sound]], copies_stay_copies: bool) -> list[int]:
+def channels_with_speech(windows: Iterable[Sequence[Sound]], detector: Detects, copies_stay_copies: bool) -> list[int]:
     """Those that are no copy of a better one. With no speech at all it is the first that has any sound.
 
     Each window has a sound for each channel. They are read only until every channel is accounted for, which with
@@ -36,7 +35,7 @@ def channels_with_speech(windows: Iterable[Sequence[Sound]], copies_stay_copies:
         for channel in (channel for channel in ranked if channel not in kept):
             if any(_is_copy(samples[channel], samples[other]) for other in kept):
                 copied[channel] += 1
-            elif sounds[channel].speech(LearnedDetector()).any():
+            elif sounds[channel].speech(detector).any():
                 spoken[channel] += 1
                 if _COPIED_WINDOWS_OUTWEIGHED * spoken[channel] > copied[channel]:
                     kept.append(channel)

@@ -8,7 +8,7 @@ from phonolid.audio import echo
 from phonolid.audio.sound import Sound
 from phonolid.audio.speech.energy import runs, widened
 from phonolid.audio.tracks import regrouped
-from phonolid.records import Floats, Mask
+from phonolid.core.records import Floats, Mask
 
 _WINDOW_SECONDS = 60
 # Each window is judged with the end of the one before, where its first echoes began.

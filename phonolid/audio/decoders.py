@@ -13,7 +13,7 @@ from phonolid.audio.inputs import Cursor
 from phonolid.audio.losses import Losses
 from phonolid.audio.shorten import is_shortened_mu_law, unshorten
 from phonolid.audio.tracks import BLOCK_SAMPLES, MOST_CHANNELS, as_floats
-from phonolid.records import Floats
+from phonolid.core.records import Floats
 
 _OPTIONS = {
     # Not playlists and the like, which open other files and addresses, nor formats that any bytes can pass for.

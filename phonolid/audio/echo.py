@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phonolid.audio.spectra import power_spectra
-from phonolid.records import Floats, Mask
+from phonolid.core.records import Floats, Mask
 
 RATE = 8000
 STEP = 160

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from phonolid.errors import PhonolidError
+from phonolid.errors import OptionError
 
 # FFmpeg's names, and the rate of those that have only one.
 _ANY_RATE = ("mulaw", "alaw", "s8", "u8", "s16le", "s16be", "s24le", "s24be", "s32le", "s32be", "f32le", "f64le")
@@ -35,11 +35,11 @@ def parse_raw(text: str) -> RawFormat:
     parts = re.fullmatch(r"(?:pcm_)?(\w+):([1-9]\d{0,6})(?::([1-9]\d?))?", text.strip().lower())
     name = parts and {"ulaw": "mulaw"}.get(parts[1], parts[1])
     if not parts or name not in (*_ANY_RATE, *_FIXED_RATES):
-        raise PhonolidError(
+        raise OptionError(
             f"{text!r} is not FORMAT:RATE or FORMAT:RATE:CHANNELS, such as mulaw:8000. "
             f"The formats are {', '.join([*_ANY_RATE, *_FIXED_RATES])}."
         )
     found = RawFormat(str(name), int(parts[2]), int(parts[3] or 1))
     if found.name in _FIXED_RATES and found != RawFormat(found.name, _FIXED_RATES[found.name]):
-        raise PhonolidError(f"{text!r}: {found.name} has one channel at {_FIXED_RATES[found.name]} Hz.")
+        raise OptionError(f"{text!r}: {found.name} has one channel at {_FIXED_RATES[found.name]} Hz.")
     return found

@@ -3,10 +3,10 @@
 import io
 import math
 import sys
+import wave
 from pathlib import Path
 
 import numpy as np
-import soundfile
 
 from phonolid.audio.recording import Recording
 from phonolid.errors import PhonolidError
@@ -14,10 +14,11 @@ from phonolid.errors import PhonolidError
 
 def wav_bytes(path: Path, channel: int, rate: int) -> bytes:
     wav = io.BytesIO()
-    with Recording(path) as recording, soundfile.SoundFile(wav, "w", rate, 1, "PCM_16", format="WAV") as file:
+    with Recording(path) as recording, wave.open(wav, "wb") as file:
+        file.setparams((1, 2, rate, 0, "NONE", ""))
         for start, end in recording.spans(0, math.inf):
             samples = recording.sound(channel, start, end).at(rate)
-            file.write(np.clip(np.rint(samples * 32768), -32768, 32767).astype(np.int16))
+            file.writeframes(np.clip(np.rint(samples * 32768), -32768, 32767).astype(np.int16).tobytes())
     return wav.getvalue()
 
 

@@ -17,10 +17,10 @@ from phonolid.audio.decoders import open_tracks
 from phonolid.audio.headerless import BY_EXTENSION, RawFormat
 from phonolid.audio.inputs import Encoded, open_bytes
 from phonolid.audio.seeking import TrackReader
-from phonolid.audio.sound import Origin, Sound
+from phonolid.audio.sound import Detects, Origin, Sound
 from phonolid.audio.tracks import Samples, Track
-from phonolid.errors import PhonolidError
-from phonolid.records import Floats
+from phonolid.core.records import Floats
+from phonolid.errors import AudioError
 
 # No more than this is held in memory at once, however long the recording.
 PIECE_SECONDS = 300.0
@@ -84,18 +84,20 @@ class Recording:
         origin = Origin(self.path, channel, self.channels, start, end) if self.path else None
         return Sound(self._read(track, start, end)[:, column], self._tracks[track].rate, origin)
 
-    def choose_channels(self, wanted: int | None, start: float, end: float, briefly: bool = False) -> list[int]:
+    def choose_channels(
+        self, wanted: int | None, start: float, end: float, detector: Detects, briefly: bool = False
+    ) -> list[int]:
         """The one asked for, or else each that has speech of its own. There is always at least one.
 
         With `briefly`, a channel that starts as a copy of another is not followed to the end.
         """
         if wanted is not None and wanted >= self.channels:
-            raise PhonolidError(f"{self.name} has no channel {wanted}: it has {self.channels}, counted from 0")
+            raise AudioError(f"{self.name} has no channel {wanted}: it has {self.channels}, counted from 0")
         if wanted is not None or self.channels == 1:
             return [wanted or 0]
         windows = (window for span in self.spans(start, end) for window in pieces(*span, WINDOW_SECONDS))
         sounds = ([self.sound(channel, *window) for channel in range(self.channels)] for window in windows)
-        return channels_with_speech(sounds, copies_stay_copies=briefly)
+        return channels_with_speech(sounds, detector, copies_stay_copies=briefly)
 
     def track_of(self, channel: int) -> int | None:
         """The channel's sound track, counted from 0, or None if the recording has only one."""
@@ -138,10 +140,10 @@ class Recording:
         try:
             yield
         except FileNotFoundError:
-            raise PhonolidError(f"{self.name}: no such file") from None
+            raise AudioError(f"{self.name}: no such file") from None
         except (OSError, ValueError, av.FFmpegError) as error:
             cause = getattr(error, "strerror", None) or error
-            raise PhonolidError(f"{self.name}: cannot be read as audio: {cause}") from None
+            raise AudioError(f"{self.name}: cannot be read as audio: {cause}") from None
 
 
 def _clean_blocks(track: Track) -> Iterator[Floats]:

@@ -8,7 +8,7 @@ from typing import IO
 import numpy as np
 
 from phonolid.audio.inputs import SPOOLED_BYTES
-from phonolid.records import Floats
+from phonolid.core.records import Floats
 
 # Enough for a pass to find the length, one to choose the channels and one for each side of a call.
 _MOST_PASSES = 4

@@ -6,8 +6,8 @@ import re
 import numpy as np
 
 from phonolid.audio.inputs import Cursor
-from phonolid.kernels import kernel
-from phonolid.records import Ints
+from phonolid.core.kernels import kernel
+from phonolid.core.records import Ints
 
 # Shorten's commands. Those below QUIT are blocks of differences.
 _QUIT, _BLOCK_SIZE, _BIT_SHIFT, _LPC, _ZERO, _VERBATIM = range(4, 10)

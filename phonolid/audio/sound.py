@@ -7,13 +7,18 @@ from typing import NamedTuple, Protocol, Self
 import numpy as np
 import soxr
 
-from phonolid.records import Floats, Mask
+from phonolid.core.records import Floats, Mask
 
 # Speech is marked in steps of 10 ms.
 FRAMES_PER_SECOND = 100
 
 
 class Detects(Protocol):
+    """A speech detector, as a sound needs it. Those with one `fingerprint` find the same speech."""
+
+    @property
+    def fingerprint(self) -> str: ...
+
     def detect(self, sound: "Sound") -> Mask: ...
 
 
@@ -35,7 +40,7 @@ class Sound:
     rate: int
     origin: Origin | None = None
     _resampled: dict[int, Floats] = field(default_factory=dict, repr=False, compare=False)
-    _speech: dict[Detects, Mask] = field(default_factory=dict, repr=False, compare=False)
+    _speech: dict[str, Mask] = field(default_factory=dict, repr=False, compare=False)
 
     @property
     def seconds(self) -> float:
@@ -48,9 +53,10 @@ class Sound:
         return self._resampled[rate]
 
     def speech(self, detector: Detects) -> Mask:
-        if detector not in self._speech:
-            self._speech[detector] = detector.detect(self)
-        return self._speech[detector]
+        """A flag for every 10 ms, set where there is speech."""
+        if detector.fingerprint not in self._speech:
+            self._speech[detector.fingerprint] = detector.detect(self)
+        return self._speech[detector.fingerprint]
 
     def cut(self, first: int, end: int) -> Self:
         """The frames from `first` to before `end`, with the speech that was found in them."""
@@ -58,5 +64,5 @@ class Sound:
         origin = self.origin and self.origin._replace(
             start=self.origin.start + first / FRAMES_PER_SECOND, end=self.origin.start + end / FRAMES_PER_SECOND
         )
-        speech = {detector: flags[first:end] for detector, flags in self._speech.items()}
+        speech = {fingerprint: flags[first:end] for fingerprint, flags in self._speech.items()}
         return type(self)(samples, self.rate, origin, {}, speech)

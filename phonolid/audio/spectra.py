@@ -1,12 +1,9 @@
 """Short-time spectra."""
 
-from functools import cache
-
-import kaldi_native_fbank as knf
 import numpy as np
 
-from phonolid.kernels import kernel
-from phonolid.records import Floats
+from phonolid.core.kernels import kernel
+from phonolid.core.records import Floats
 
 # Few enough for their spectra to stay in the cache.
 _BLOCK_FRAMES = 256
@@ -22,15 +19,6 @@ def power_spectra(samples: Floats, step: int, window: Floats, size: int, offsets
         block = slice(first, first + _BLOCK_FRAMES)
         _squares(rfft(_windowed(samples[first * step :], step, window, size, offsets[block])), power[block])
     return power
-
-
-@cache
-def mel_filters(rate: int, bands: int, low_hz: float, librosa: bool = False) -> Floats:
-    """`[bin, band]`, for frames of 25 ms. Kaldi pads those to a power of two, and librosa does not."""
-    options, framing = knf.MelBanksOptions(), knf.FrameExtractionOptions()
-    options.num_bins, options.low_freq, options.is_librosa = bands, low_hz, librosa
-    framing.samp_freq, framing.round_to_power_of_two = rate, not librosa
-    return np.ascontiguousarray(knf.MelBanks(options, framing).get_matrix().T)
 
 
 @kernel

@@ -6,8 +6,8 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from phonolid.errors import PhonolidError
-from phonolid.records import Floats
+from phonolid.core.records import Floats
+from phonolid.errors import AudioError
 
 MOST_CHANNELS = 64
 BLOCK_SAMPLES = 1 << 16
@@ -31,12 +31,12 @@ class Samples:
         try:
             given, self.rate = np.asarray(samples), int(rate)
         except (TypeError, ValueError, OverflowError, RuntimeError) as error:
-            raise PhonolidError(f"Expected an array of samples and a rate in Hz: {error}") from None
+            raise AudioError(f"Expected an array of samples and a rate in Hz: {error}") from None
         array = given[:, None] if given.ndim == 1 else given
         if given.ndim == 2 and 0 < len(given) < given.shape[1]:
             array = given.T
         if array.ndim != 2 or not 0 < array.shape[1] <= MOST_CHANNELS or array.dtype.kind not in "fiu":
-            raise PhonolidError(
+            raise AudioError(
                 f"Expected numbers shaped (samples,), (samples, channels) or (channels, samples), with at most "
                 f"{MOST_CHANNELS} channels, not {given.dtype} {given.shape}"
             )

@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 
+from phonolid.core.records import Floats, Ints, Mask
 from phonolid.corpus.folds import assign_folds
-from phonolid.records import Floats, Ints, Mask
 
 _INNER_FOLDS = 4
 

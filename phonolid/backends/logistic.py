@@ -1,12 +1,15 @@
 """Logistic calibration with few parameters: scales for the classifiers, and offsets for the classes."""
 
+from abc import abstractmethod
 from typing import Literal
 
 import numpy as np
 from scipy.special import log_softmax
 
+from phonolid.backends.calibration import Calibration, duration_basis
 from phonolid.backends.held_out import HeldOut
-from phonolid.records import Array, Floats, Record
+from phonolid.backends.training import BackendSettings, ValidatedBackend
+from phonolid.core.records import Floats
 
 # Precisions of the Gaussian priors, against a likelihood that counts each group of segments once.
 _SCALE_PRIOR = 0.02
@@ -17,53 +20,41 @@ _OFFSET_TREND_PRIOR = 4.0
 _UNSURE_SCALE = 0.01
 
 
-class Calibration(Record):
-    """Scales and offsets both follow the log of the duration, within the range that was seen.
+class LinearSettings(BackendSettings):
+    """The settings of a back end that is a `Calibration`."""
 
-    Row 0 of each holds at the middle of that range, and row 1 is its trend.
-    """
+    @abstractmethod
+    def calibration(self, held_out: HeldOut) -> Calibration:
+        """The back end for these rows, with no validation."""
 
-    kind: Literal["calibration"] = "calibration"
-    scales: Array
-    offsets: Array
-    seconds: tuple[float, float]
-
-    @property
-    def classes(self) -> int:
-        return self.offsets.shape[1]
-
-    def apply(self, scores: Floats, seconds: Floats) -> Floats:
-        offsets = duration_basis(seconds, self.seconds) @ self.offsets
-        return np.einsum("nk,nkc->nc", self.classifier_scales(seconds), scores) + offsets
-
-    def classifier_scales(self, seconds: Floats) -> Floats:
-        """`[segment, classifier]`: what a unit of score adds to a log-likelihood."""
-        return duration_basis(seconds, self.seconds) @ self.scales
+    def fit(self, held_out: HeldOut) -> ValidatedBackend:
+        folds, validated = held_out.inner_folds(), np.zeros((len(held_out.labels), held_out.classes))
+        for fold in np.unique(folds):
+            held = folds == fold
+            # Where one speaker is all that was held out, no other can judge the fit.
+            calibration = self.calibration(held_out if held.all() else held_out.rows(~held))
+            validated[held] = calibration.apply(held_out.scores[held], held_out.seconds[held])
+        return ValidatedBackend(self.calibration(held_out), validated)
 
 
-class Logistic(Record):
+class LogisticSettings(LinearSettings):
     """Weighs each classifier by itself."""
 
     kind: Literal["logistic"] = "logistic"
 
-    def fit(self, held_out: HeldOut) -> Calibration:
+    def calibration(self, held_out: HeldOut) -> Calibration:
         return calibrate(held_out)
 
 
-class Average(Record):
+class AverageSettings(LinearSettings):
     """Calibrates the plain mean of the classifiers' scores."""
 
     kind: Literal["average"] = "average"
 
-    def fit(self, held_out: HeldOut) -> Calibration:
+    def calibration(self, held_out: HeldOut) -> Calibration:
         classifiers = held_out.scores.shape[1]
         fitted = calibrate(held_out.with_scores(held_out.scores.mean(axis=1, keepdims=True)))
         return fitted.model_copy(update={"scales": np.repeat(fitted.scales / classifiers, classifiers, axis=1)})
-
-
-def duration_basis(seconds: Floats, span: tuple[float, float]) -> Floats:
-    logs = np.log(np.clip(seconds, *span)) - np.log(span).mean()
-    return np.column_stack([np.ones(len(seconds)), logs])
 
 
 def calibrate(held_out: HeldOut) -> Calibration:
@@ -102,14 +93,14 @@ def calibrate(held_out: HeldOut) -> Calibration:
     bounds = [(0, np.inf)] * (2 * classifiers) + [(-np.inf, np.inf)] * (2 * classes)
     best = minimize(cost, np.zeros(len(bounds)), jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-11).x
     scales, offsets = parameters(best)
-    return Calibration(scales=scales / spread, offsets=offsets - scales / spread @ means, seconds=span)
+    return Calibration(scales=scales / spread, offsets=offsets - scales / spread @ means, seconds_range=span)
 
 
 def unsure(held_out: HeldOut) -> Calibration:
     """A back end that ranks the classes as the classifiers together do, and keeps their probabilities nearly equal."""
     _, means, spread = _standardised(held_out)
     scales = np.array([_UNSURE_SCALE / spread, np.zeros_like(spread)])
-    return Calibration(scales=scales, offsets=-scales @ means, seconds=_span(held_out.seconds))
+    return Calibration(scales=scales, offsets=-scales @ means, seconds_range=_span(held_out.seconds))
 
 
 def _span(seconds: Floats) -> tuple[float, float]:

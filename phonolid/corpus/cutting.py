@@ -10,14 +10,17 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from phonolid.audio.effects import Effect, seeded
+from phonolid.audio.augmentation import Augmentation
 from phonolid.audio.recording import Recording, pieces
 from phonolid.audio.sound import FRAMES_PER_SECOND
-from phonolid.audio.speech import Detector, LearnedDetector
+from phonolid.audio.speech.kinds import AnyDetectorSettings
+from phonolid.audio.speech.learned import LearnedDetectorSettings, default_detector
+from phonolid.audio.speech.protocol import Detector
+from phonolid.core.randomness import seeded
+from phonolid.core.records import Ints, Record, one_or_more
 from phonolid.corpus.manifest import Row
 from phonolid.corpus.segments import Segment, for_each_row
 from phonolid.errors import PhonolidError, raise_faults
-from phonolid.records import Ints, Record, one_or_more
 
 log = logging.getLogger(__name__)
 
@@ -37,13 +40,17 @@ class Cutting(Record):
     cuts: Cuts = Field(
         default=(1.0, 3.0, 10.0), description="Seconds of speech in the short cuts taken from each chunk."
     )
-    copies: Annotated[tuple[Effect, ...], one_or_more] = Field(default=(), description="Altered copies of each chunk.")
-    speech: Detector = Field(default=LearnedDetector(), description="Finds the speech that is shared out.")
+    copies: Annotated[tuple[Augmentation, ...], one_or_more] = Field(
+        default=(), description="Altered copies of each chunk."
+    )
+    speech: AnyDetectorSettings = Field(
+        default=LearnedDetectorSettings(), description="Finds the speech that is shared out."
+    )
 
     def cut(self, whole: Segment, recording: Recording) -> Iterator[Segment]:
         numbers = itertools.count(1)
         for start, end in pieces(whole.start, whole.end):
-            speech = np.flatnonzero(self.speech.detect(recording.sound(whole.channel, start, end)))
+            speech = np.flatnonzero(self.speech.prepare().detect(recording.sound(whole.channel, start, end)))
             if len(speech) < _LEAST_SPEECH_FRAMES:
                 continue
             chunks = np.array_split(speech, math.ceil(len(speech) / FRAMES_PER_SECOND / self.chunk_seconds))
@@ -69,11 +76,16 @@ class Cutting(Record):
 
 
 def make_segments(
-    rows: Sequence[Row], cutting: Cutting | None, cores: int = 1, test_cuts: Sequence[float] = ()
+    rows: Sequence[Row],
+    cutting: Cutting | None,
+    cores: int = 1,
+    test_cuts: Sequence[float] = (),
+    channel_detector: Detector | None = None,
 ) -> list[Segment]:
     """With no `cutting` every row is kept, in pieces if it is very long. With one, only speech is."""
     segments, faults = [], []
-    for outcome in for_each_row(rows, partial(_segments_of, cutting=cutting, test_cuts=test_cuts), cores):
+    work = partial(_segments_of, cutting=cutting, test_cuts=test_cuts, detector=channel_detector or default_detector())
+    for outcome in for_each_row(rows, work, cores):
         if outcome.warning:
             log.warning("%s", outcome.warning)
         if isinstance(outcome.result, PhonolidError):
@@ -84,9 +96,11 @@ def make_segments(
     return segments
 
 
-def _segments_of(row: Row, recording: Recording, cutting: Cutting | None, test_cuts: Sequence[float]) -> list[Segment]:
+def _segments_of(
+    row: Row, recording: Recording, cutting: Cutting | None, test_cuts: Sequence[float], detector: Detector
+) -> list[Segment]:
     segments: list[Segment] = []
-    for whole in channels_of(row, recording):
+    for whole in channels_of(row, recording, detector):
         if cutting:
             segments += cutting.cut(whole, recording)
         else:
@@ -100,7 +114,7 @@ def _segments_of(row: Row, recording: Recording, cutting: Cutting | None, test_c
 def _test_cuts(whole: Segment, recording: Recording, lengths: Sequence[float]) -> Iterator[Segment]:
     """From the middle of the first piece that has speech. With too little it stays whole, so no row goes missing."""
     for start, end in pieces(whole.start, whole.end):
-        if len(speech := np.flatnonzero(recording.sound(whole.channel, start, end).speech(LearnedDetector()))):
+        if len(speech := np.flatnonzero(recording.sound(whole.channel, start, end).speech(default_detector()))):
             break
     for seconds in sorted(set(lengths)):
         name, length, span = f"{whole.id}-{seconds:g}s", round(seconds * FRAMES_PER_SECOND), [start, end]
@@ -111,13 +125,13 @@ def _test_cuts(whole: Segment, recording: Recording, lengths: Sequence[float]) -
         yield whole.model_copy(update=cut)
 
 
-def channels_of(row: Row, recording: Recording) -> list[Segment]:
+def channels_of(row: Row, recording: Recording, detector: Detector) -> list[Segment]:
     end = recording.reach(row.start, row.end or math.inf)
     if row.start and row.start >= end:
         raise PhonolidError(f"starts at {row.start:g} s, but {recording.name} lasts {end:.2f} s")
     if (row.end or 0) > end + _MOST_OVERSHOOT_SECONDS:
         raise PhonolidError(f"ends at {row.end:g} s, but {recording.name} lasts {end:.2f} s")
-    channels = recording.choose_channels(row.channel, row.start, end)
+    channels = recording.choose_channels(row.channel, row.start, end, detector)
     names = [row.id] if len(channels) == 1 else [f"{row.id}-c{channel}" for channel in channels]
     return [
         Segment.model_validate(dict(row) | {"id": name, "parent": name, "channel": channel, "end": end})

@@ -7,9 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from phonolid.audio.headerless import BY_EXTENSION
+from phonolid.core.text import folded
 from phonolid.corpus.manifest import Row
 from phonolid.errors import PhonolidError, raise_faults
-from phonolid.text import folded
 
 # Anything else is taken for audio unless it holds text, so that a recording with an odd ending is not passed over.
 _NOT_AUDIO = {

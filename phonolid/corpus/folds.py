@@ -8,12 +8,12 @@ import numpy as np
 from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import connected_components
 
+from phonolid.core.records import Array, Ints, Mask, Record
+from phonolid.core.text import folded
 from phonolid.corpus.labels import one_spelling, quoted
 from phonolid.corpus.manifest import Row
 from phonolid.corpus.segments import Segment
 from phonolid.errors import PhonolidError, raise_faults
-from phonolid.records import Array, Ints, Mask, Record
-from phonolid.text import folded
 
 
 def _sources(rows: Sequence[Row]) -> list[list[tuple[str, str]]]:

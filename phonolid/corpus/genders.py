@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phonolid.audio.pitch import PitchFlux
+from phonolid.audio.speech.learned import default_detector
 from phonolid.corpus.segments import Segment, by_parent, sounds
+from phonolid.features.pitch import voiced_pitches
 
 _LOWEST_FEMALE_HZ = 165
 
@@ -24,7 +25,8 @@ def find_genders(segments: Sequence[Segment]) -> list[Gender]:
     found = []
     for own, female in zip(rows, given, strict=True):
         if female is None:
-            pitches = PitchFlux().voiced_pitches(next(heard))
+            sound = next(heard)
+            pitches = voiced_pitches(sound, sound.speech(default_detector()))
             found += [Gender(bool(2 * np.sum(pitches > _LOWEST_FEMALE_HZ) > len(pitches)), True)] * len(own)
         else:
             found += [Gender(female, False)] * len(own)

@@ -9,8 +9,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from phonolid.core.files import digest, write_lines
 from phonolid.corpus.segments import Segment
-from phonolid.storage import digest, write_lines
 
 _RESERVED_WORDS = re.compile(r"</?s>|#0")
 _MOST_HEADER_BYTES = 2048

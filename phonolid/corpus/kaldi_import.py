@@ -7,9 +7,9 @@ import subprocess
 from functools import cache
 from pathlib import Path
 
+from phonolid.core.files import atomic, read_text
 from phonolid.corpus.manifest import Row
 from phonolid.errors import PhonolidError, raise_faults
-from phonolid.storage import atomic, read_text
 
 _ERROR_CHARACTERS_SHOWN = 1000
 

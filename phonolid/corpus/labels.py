@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from phonolid.text import composed, folded
+from phonolid.core.text import composed, folded
 
 
 def language_of(label: str) -> str:

@@ -7,16 +7,18 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
+from phonolid.core.files import write_lines
+from phonolid.core.records import Record
+from phonolid.core.text import composed, inert_path, user_path
 from phonolid.corpus import columns
 from phonolid.corpus.table import Table, read_table
 from phonolid.errors import PhonolidError, raise_faults
-from phonolid.records import Record
-from phonolid.storage import write_lines
-from phonolid.text import composed, inert_path, user_path
 
 Split = Literal["train", "dev", "test"]
 
 SPLITS: dict[str, Split] = {"train": "train", "dev": "dev", "test": "test"}
+# What the `phones` column calls a pause.
+SILENCE = "sil"
 _CHANNELS = {"a": 0, "b": 1, "left": 0, "right": 1}
 
 

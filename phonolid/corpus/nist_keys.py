@@ -6,10 +6,10 @@ import re
 from collections.abc import Callable, Sequence
 from pathlib import Path, PurePosixPath
 
+from phonolid.core.files import read_text
 from phonolid.corpus.labels import language_of
 from phonolid.corpus.manifest import Row
 from phonolid.errors import PhonolidError, raise_faults
-from phonolid.storage import read_text
 
 _DURATION = r"(?P<duration>3|10|30)(?:\.0)?"
 # The columns of each key, as they stand once joined by single blanks and in lower case.

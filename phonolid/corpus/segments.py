@@ -4,18 +4,21 @@ import itertools
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
-from typing import Generic, Literal, NamedTuple, TypeVar
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 import numpy as np
 
-from phonolid.audio.effects import Effect, apply_effect, seeded
+from phonolid.audio.augmentation import Augmentation, augment
 from phonolid.audio.recording import Recording
 from phonolid.audio.sound import Sound
+from phonolid.core.files import read_text, write_lines
+from phonolid.core.parallel import in_processes
+from phonolid.core.progress import with_progress
+from phonolid.core.randomness import seeded
 from phonolid.corpus.manifest import Row
-from phonolid.errors import PhonolidError, cause_of
-from phonolid.parallel import in_processes
-from phonolid.storage import read_text, write_lines
+from phonolid.errors import AudioError, PhonolidError, cause_of
 
 T = TypeVar("T")
 R = TypeVar("R", bound=Row)
@@ -30,7 +33,7 @@ class Segment(Row):
     end: float
     parent: str
     role: Literal["chunk", "cut", "copy"] = "chunk"
-    effect: Effect | None = None
+    effect: Augmentation | None = None
 
 
 def write_segments(folder: Path, segments: Iterable[Segment]) -> None:
@@ -72,9 +75,9 @@ def by_file(rows: Iterable[R]) -> list[list[R]]:
     return list(groups.values())
 
 
-def _blamed(row: Row, error: Exception) -> PhonolidError:
-    """A row of a folder has its path for its origin, which need not be said twice."""
-    return PhonolidError(f"{row.origin}: {cause_of(error, row.path).removeprefix(f'{row.origin}: ')}")
+def _blamed(row: Row, error: Exception) -> AudioError:
+    """The error, with the row's origin before it. A row of a folder has its path for that, which is said once."""
+    return AudioError(f"{row.origin}: {cause_of(error, row.path).removeprefix(f'{row.origin}: ')}")
 
 
 class Outcome(NamedTuple, Generic[T]):
@@ -88,25 +91,29 @@ class Outcome(NamedTuple, Generic[T]):
 def for_each_row(rows: Iterable[Row], work: Callable[[Row, Recording], T], cores: int) -> Iterator[Outcome[T]]:
     """Each row with the result of `work`, or with its fault. The rows of one file come together, and open it once."""
 
-    def of_one_file(same_file: list[Row]) -> list[Outcome[T]]:
-        outcomes: list[Outcome[T]] = []
-        with ExitStack() as opened:
-            recording = None
-            for row in same_file:
-                try:
-                    recording = recording or opened.enter_context(Recording(Path(row.path)))
-                    outcomes.append(Outcome(row, work(row, recording)))
-                except Exception as error:  # Whatever goes wrong with one file is listed with the other faults.
-                    outcomes.append(Outcome(row, _blamed(row, error)))
-        if recording and (warning := recording.warning()):
-            outcomes[-1] = outcomes[-1]._replace(warning=f"{row.place}: {warning}")
-        return outcomes
+    files = by_file(rows)
+    outcomes = in_processes(partial(_work_on_file, work), files, cores, if_killed=_killed)
+    return itertools.chain.from_iterable(with_progress(outcomes, "Reading", len(files), "files"))
 
-    def killed(same_file: list[Row]) -> list[Outcome[T]]:
-        error = PhonolidError(f"{same_file[0].path}: the process that read it was killed, perhaps for lack of memory")
-        return [Outcome(row, _blamed(row, error)) for row in same_file]
 
-    return itertools.chain.from_iterable(in_processes(of_one_file, by_file(rows), cores, if_killed=killed))
+def _work_on_file(work: Callable[[Row, Recording], T], same_file: list[Row]) -> list[Outcome[T]]:
+    outcomes: list[Outcome[T]] = []
+    with ExitStack() as opened:
+        recording = None
+        for row in same_file:
+            try:
+                recording = recording or opened.enter_context(Recording(Path(row.path)))
+                outcomes.append(Outcome(row, work(row, recording)))
+            except Exception as error:  # Whatever goes wrong with one file is listed with the other faults.
+                outcomes.append(Outcome(row, _blamed(row, error)))
+    if recording and (warning := recording.warning()):
+        outcomes[-1] = outcomes[-1]._replace(warning=f"{row.place}: {warning}")
+    return outcomes
+
+
+def _killed(same_file: list[Row]) -> list[Outcome[Any]]:
+    error = PhonolidError(f"{same_file[0].path}: the process that read it was killed, perhaps for lack of memory")
+    return [Outcome(row, _blamed(row, error)) for row in same_file]
 
 
 def sounds(segments: Iterable[Segment]) -> Iterator[Sound]:
@@ -117,6 +124,6 @@ def sounds(segments: Iterable[Segment]) -> Iterator[Sound]:
             with Recording(Path(path)) as recording:
                 for segment in same_file:
                     sound = recording.sound(segment.channel, segment.start, segment.end)
-                    yield apply_effect(sound, segment.effect, seeded(segment.id)) if segment.effect else sound
+                    yield augment(sound, segment.effect, seeded(segment.id)) if segment.effect else sound
         except PhonolidError as error:
             raise _blamed(segment, error) from None

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from phonolid.core.files import read_text
 from phonolid.errors import PhonolidError
-from phonolid.storage import read_text
 
 _SEPARATORS = "\t,;|"
 _MOST_LINES_ABOVE_HEADER = 50

@@ -6,23 +6,24 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+from tabulate import tabulate
 
 from phonolid.audio.recording import Recording, pieces
 from phonolid.audio.sound import FRAMES_PER_SECOND
-from phonolid.audio.speech import LearnedDetector
+from phonolid.audio.speech.learned import default_detector
+from phonolid.core.text import folded
 from phonolid.corpus.cutting import channels_of
 from phonolid.corpus.folds import find_groups, overlaps
 from phonolid.corpus.manifest import Row
 from phonolid.corpus.segments import for_each_row
 from phonolid.errors import PhonolidError
-from phonolid.text import folded
 
-LEAST_SECONDS = 10
+LEAST_TRAINING_SECONDS = 10
 _ADVISED_MINUTES = 2
 
 
 @dataclass
-class Heard:
+class Scan:
     """What listening to one row showed."""
 
     row: Row
@@ -38,18 +39,25 @@ class Heard:
 
 
 @dataclass
-class Report:
+class Validation:
     """Faults stop training; warnings do not."""
 
-    heard: list[Heard]
+    scans: list[Scan]
     faults: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+
+    def as_text(self) -> str:
+        """The summary as a table, and then a line for each warning and fault."""
+        header = ["language", "split", "recordings", "minutes", "speakers"]
+        lines = [tabulate(self.summary(), header, floatfmt=".1f", disable_numparse=[0]), ""]
+        lines += [f"warning: {message}" for message in self.warnings]
+        return "\n".join([*lines, *(f"fault: {message}" for message in self.faults)])
 
     def summary(self) -> list[tuple[str, str, int, float, int | str]]:
         """Language, split, recordings, minutes and speakers."""
         parts = defaultdict(list)
-        for heard in self.heard:
-            parts[heard.row.language, heard.row.split or "all"].append(heard)
+        for scan in self.scans:
+            parts[scan.row.language, scan.row.split or "all"].append(scan)
         return [
             (
                 language,
@@ -62,24 +70,24 @@ class Report:
         ]
 
 
-def validate(rows: Sequence[Row], cores: int, hear_test_rows: bool = True) -> Report:
-    report = Report([])
-    wanted = [row for row in rows if hear_test_rows or row.split != "test"]
-    for row, result, warning in for_each_row(wanted, _listen, cores):
-        report.heard.append(Heard(row, fault=str(result)) if isinstance(result, PhonolidError) else result)
+def validate(rows: Sequence[Row], cores: int, scan_test_rows: bool = True) -> Validation:
+    report = Validation([])
+    wanted = [row for row in rows if scan_test_rows or row.split != "test"]
+    for row, result, warning in for_each_row(wanted, _scan, cores):
+        report.scans.append(Scan(row, fault=str(result)) if isinstance(result, PhonolidError) else result)
         report.warnings += [warning] if warning else []
-    first: dict[bytes, Heard] = {}
-    for heard in report.heard:
-        place = heard.row.place
-        if heard.fault:
-            report.faults.append(heard.fault)
-        elif not heard.has_speech:
+    first: dict[bytes, Scan] = {}
+    for scan in report.scans:
+        place = scan.row.place
+        if scan.fault:
+            report.faults.append(scan.fault)
+        elif not scan.has_speech:
             report.warnings.append(f"{place}: holds no speech")
-        elif (earlier := first.setdefault(heard.digest, heard)) is not heard:
+        elif (earlier := first.setdefault(scan.digest, scan)) is not scan:
             report.faults.append(f"{place}: is a duplicate of {earlier.row.origin}")
-        if heard.channels > 1:
+        if scan.channels > 1:
             report.warnings.append(
-                f"{place}: {heard.channels} different channels share the label {heard.row.language!r}. "
+                f"{place}: {scan.channels} different channels share the label {scan.row.language!r}. "
                 "If only one is in that language, choose it with --channel or a channel column."
             )
     split = {name: [row for row in rows if row.split == name] for name in ("train", "dev", "test")}
@@ -90,35 +98,37 @@ def validate(rows: Sequence[Row], cores: int, hear_test_rows: bool = True) -> Re
     return report
 
 
-def _listen(row: Row, recording: Recording) -> Heard:
-    heard, samples = Heard(row), hashlib.blake2b()
-    for whole in channels_of(row, recording):
-        heard.channels += 1
-        heard.seconds += whole.end - whole.start
+def _scan(row: Row, recording: Recording) -> Scan:
+    scan, samples = Scan(row), hashlib.blake2b()
+    for whole in channels_of(row, recording, default_detector()):
+        scan.channels += 1
+        scan.seconds += whole.end - whole.start
         for piece in pieces(whole.start, whole.end):
             sound = recording.sound(whole.channel, *piece)
             samples.update(sound.samples.tobytes())
-            heard.speech_seconds += np.count_nonzero(sound.speech(LearnedDetector())) / FRAMES_PER_SECOND
-    heard.digest = samples.digest()
-    return heard
+            scan.speech_seconds += np.count_nonzero(sound.speech(default_detector())) / FRAMES_PER_SECOND
+    scan.digest = samples.digest()
+    return scan
 
 
-def _check_amounts(report: Report) -> None:
-    training = [heard for heard in report.heard if heard.row.split != "test"]
+def _check_amounts(report: Validation) -> None:
+    training = [scan for scan in report.scans if scan.row.split != "test"]
     if not training:
         return
-    groups = find_groups([heard.row for heard in training])
+    groups = find_groups([scan.row for scan in training])
     languages = defaultdict(list)
-    for heard, group in zip(training, groups, strict=True):
-        languages[heard.row.language].append((heard, group))
+    for scan, group in zip(training, groups, strict=True):
+        languages[scan.row.language].append((scan, group))
     if len(languages) < 2:
         report.faults.append(f"{training[0].row.origin}: training needs two languages or more")
     for language, own in languages.items():
         place = f"{own[0][0].row.origin}: {language!r}"
-        seconds = np.sum([heard.seconds for heard, _ in own if heard.has_speech and heard.row.split != "dev"])
-        if seconds < LEAST_SECONDS:
-            report.faults.append(f"{place} has too little data: {seconds:.0f} s to train on, of {LEAST_SECONDS} needed")
-        elif len({group for heard, group in own if heard.has_speech}) < 2:
+        seconds = np.sum([scan.seconds for scan, _ in own if scan.has_speech and scan.row.split != "dev"])
+        if seconds < LEAST_TRAINING_SECONDS:
+            report.faults.append(
+                f"{place} has too little data: {seconds:.0f} s to train on, of {LEAST_TRAINING_SECONDS} needed"
+            )
+        elif len({group for scan, group in own if scan.has_speech}) < 2:
             report.faults.append(f"{place} has too little data: one speaker or recording, of two needed to calibrate")
         elif seconds < 60 * _ADVISED_MINUTES:
             report.warnings.append(

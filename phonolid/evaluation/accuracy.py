@@ -7,9 +7,9 @@ import numpy as np
 from scipy.special import stdtrit
 
 from phonolid.backends.held_out import HeldOut
-from phonolid.evaluation.decisions import at_level, default_level, pool_dialects
+from phonolid.core.records import Floats, Ints, Mask
 from phonolid.evaluation.metrics import forced_choices
-from phonolid.records import Floats, Ints, Mask
+from phonolid.inference.levels import at_level, default_level, pool_dialects
 
 _Z_95 = 1.959964
 

@@ -5,8 +5,8 @@
 
 import numpy as np
 
-from phonolid.evaluation.decisions import OUT_OF_SET_PRIOR, TARGET_PRIOR
-from phonolid.records import Floats, Ints, Mask
+from phonolid.core.records import Floats, Ints, Mask
+from phonolid.evaluation.detection import OUT_OF_SET_PRIOR, TARGET_PRIOR
 
 OUT_OF_SET = -1
 # The choice where the best scores are equal, as for a segment with no speech. It is never right.

@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from phonolid.core.files import read_text
+from phonolid.core.text import folded
 from phonolid.corpus.folds import find_groups
 from phonolid.corpus.labels import language_of, within
 from phonolid.corpus.manifest import Row
@@ -16,8 +18,6 @@ from phonolid.corpus.nist_keys import TARGETS_2007
 from phonolid.errors import PhonolidError, raise_faults
 from phonolid.evaluation.metrics import OUT_OF_SET, forced_choices
 from phonolid.evaluation.trials import Trials, by_duration
-from phonolid.storage import read_text
-from phonolid.text import folded
 
 GENERAL = "general_lr"
 

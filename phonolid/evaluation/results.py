@@ -5,11 +5,11 @@ from typing import Self
 
 import numpy as np
 
+from phonolid.core.records import Record
+from phonolid.core.text import folded
 from phonolid.evaluation import metrics
 from phonolid.evaluation.metrics import OUT_OF_SET
 from phonolid.evaluation.trials import Trials
-from phonolid.records import Record
-from phonolid.text import folded
 
 
 class Result(Record):

@@ -7,15 +7,16 @@ from typing import Any, Self
 
 import numpy as np
 
+from phonolid.core.records import Array, Floats, Ints, Mask
+from phonolid.core.text import folded
 from phonolid.corpus.folds import find_groups
 from phonolid.corpus.labels import one_spelling, within
 from phonolid.corpus.manifest import Row
 from phonolid.corpus.segments import Segment
 from phonolid.errors import PhonolidError, raise_faults
-from phonolid.evaluation.decisions import Level, at_level, detection_ratios, pool
+from phonolid.evaluation.detection import detection_ratios
 from phonolid.evaluation.metrics import OUT_OF_SET, forced_choices
-from phonolid.records import Array, Floats, Ints, Mask
-from phonolid.text import folded
+from phonolid.inference.levels import Level, at_level, pool
 
 log = logging.getLogger(__name__)
 

@@ -4,20 +4,21 @@ import struct
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-import kaldi_native_io
 import numpy as np
 
-from phonolid.records import Floats
+from phonolid.core.records import Floats
 
 
-def matrix_entry(key: str, matrix: Floats, grid: float | None = None) -> bytes:
+def matrix_entry(key: str, matrix: Floats, quantisation_step: float | None = None) -> bytes:
     """One entry of an archive, as bytes, so that it can go down a pipe as well as into a file.
 
-    Values on a `grid` are written in Kaldi's one-byte compression, which then loses nothing.
+    Values on a `quantisation_step` are written in Kaldi's one-byte compression, which then loses nothing.
     """
-    if grid and matrix.size:
-        header = f"{key} \0BCM3 ".encode() + struct.pack("<ffii", -128 * grid, 255 * grid, *matrix.shape)
-        return header + np.rint(matrix / grid + 128).astype(np.uint8).tobytes()
+    if quantisation_step and matrix.size:
+        header = f"{key} \0BCM3 ".encode() + struct.pack(
+            "<ffii", -128 * quantisation_step, 255 * quantisation_step, *matrix.shape
+        )
+        return header + np.rint(matrix / quantisation_step + 128).astype(np.uint8).tobytes()
     rows, columns = matrix.shape if matrix.size else (0, 0)
     header = f"{key} \0BFM ".encode() + struct.pack("<bibi", 4, rows, 4, columns)
     return header + np.ascontiguousarray(matrix, "<f4").tobytes()
@@ -47,6 +48,8 @@ def batches(matrices: Iterable[Floats], rows: int) -> Iterator[list[Floats]]:
 
 
 def read_matrices(archive: Path) -> Iterator[Floats]:
+    import kaldi_native_io
+
     with kaldi_native_io.SequentialFloatMatrixReader(f"ark:{archive}") as reader:
         for _, matrix in reader:
             yield np.array(matrix)

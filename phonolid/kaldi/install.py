@@ -7,8 +7,7 @@ import sys
 from functools import cache
 from pathlib import Path
 
-import platformdirs
-
+from phonolid.core.extras import require_recipe
 from phonolid.errors import PhonolidError
 
 VERSION = "5.5.1172"
@@ -38,6 +37,9 @@ def _users_path() -> str | None:
 def _search_path() -> str:
     if path := _users_path():
         return path
+    require_recipe("Installing Kaldi")
+    import platformdirs
+
     prefix = platformdirs.user_cache_path("phonolid") / f"kaldi-{VERSION}"
     if not (prefix / "complete").exists():
         _install(prefix)
@@ -45,8 +47,9 @@ def _search_path() -> str:
 
 
 def _install(prefix: Path) -> None:
-    import filelock
     import rattler
+
+    from phonolid.core.locks import locked
 
     async def solve_and_install() -> None:
         packages = await rattler.solve(
@@ -55,8 +58,7 @@ def _install(prefix: Path) -> None:
         await rattler.install(packages, prefix, show_progress=False)
 
     try:
-        prefix.parent.mkdir(parents=True, exist_ok=True)
-        with filelock.FileLock(f"{prefix}.lock"):
+        with locked(Path(f"{prefix}.lock")):
             if (prefix / "complete").exists():
                 return
             print(f"Installing Kaldi {VERSION} from conda-forge into {prefix} (60 MB) ...", file=sys.stderr)

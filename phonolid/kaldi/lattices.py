@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phonolid.kernels import kernel
-from phonolid.records import Floats, Ints
+from phonolid.core.kernels import kernel
+from phonolid.core.records import Floats, Ints
 
 # OpenFst's header for a vector FST of standard arcs; it ends in the start state and two counts.
 _HEADER = struct.Struct("<i i6s i8s ii Q qqq")

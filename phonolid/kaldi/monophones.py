@@ -4,26 +4,16 @@ Phone p (from 0) is Kaldi's phone p + 1, and its state k is pdf 3p + k.
 """
 
 import re
-from dataclasses import dataclass
 from pathlib import Path
 
-import kaldifst
 import numpy as np
 
+from phonolid.core.extras import require_recipe
+from phonolid.core.files import write_lines
+from phonolid.core.gmm import emission_weights
+from phonolid.core.records import Floats
+from phonolid.core.topology import STATES
 from phonolid.kaldi.programs import run
-from phonolid.records import Floats
-from phonolid.storage import write_lines
-
-STATES = 3
-
-
-@dataclass(frozen=True)
-class Mixture:
-    """A diagonal GMM in Kaldi's natural parameters, one row for each Gaussian."""
-
-    constants: Floats
-    means_by_precisions: Floats
-    precisions: Floats
 
 
 def write_flat_model(folder: Path, stay: Floats, dimension: int = 1, features: str | None = None) -> None:
@@ -41,17 +31,17 @@ def write_flat_model(folder: Path, stay: Floats, dimension: int = 1, features: s
     run(f"gmm-init-mono {statistics} topo {dimension} 0.mdl tree", folder)
 
 
-def read_model(model: Path) -> tuple[Floats, list[Mixture]]:
+def read_monophones(model: Path) -> tuple[Floats, list[Floats]]:
     """The self-loop probabilities and the mixture of each state."""
     text = run(f"gmm-copy --binary=false {model.name} -", model.parent).decode()
     # Transition ids count from 1, and each state's self-loop comes before its exit.
     return np.exp(_arrays(text, "LogProbs")[0][1::2]).reshape(-1, STATES), read_mixtures(text)
 
 
-def read_mixtures(text: str) -> list[Mixture]:
-    """Of each pdf, from a model in text form."""
+def read_mixtures(text: str) -> list[Floats]:
+    """The emission weights of each pdf's Gaussians, from a model in text form."""
     parts = zip(*(_arrays(text, tag) for tag in ("GCONSTS", "MEANS_INVVARS", "INV_VARS")), strict=True)
-    return [Mixture(c, m.reshape(len(c), -1), p.reshape(len(c), -1)) for c, m, p in parts]
+    return [emission_weights(m.reshape(len(c), -1), p.reshape(len(c), -1), c) for c, m, p in parts]
 
 
 def _arrays(text: str, tag: str) -> list[Floats]:
@@ -60,6 +50,9 @@ def _arrays(text: str, tag: str) -> list[Floats]:
 
 def write_fst(path: Path, lines: list[str]) -> None:
     """Compile a transducer from OpenFst's text form, sorted for composition on its output side."""
+    require_recipe("Decoding with Kaldi")
+    import kaldifst
+
     fst = kaldifst.compile("\n".join(lines))
     kaldifst.arcsort(fst, sort_type="olabel")
     if not fst.write(str(path)):

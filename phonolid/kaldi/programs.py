@@ -9,9 +9,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from phonolid.core.blas import ONE_THREAD
+from phonolid.core.records import Ints
 from phonolid.errors import PhonolidError
 from phonolid.kaldi.install import find
-from phonolid.records import Ints
 
 log = logging.getLogger(__name__)
 
@@ -39,7 +40,7 @@ def run(command: str, folder: Path, stdin: bytes = b"") -> bytes:
         cwd=folder,
         input=stdin,
         capture_output=True,
-        env=os.environ | {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"},
+        env=os.environ | ONE_THREAD,
     )
     shown = shlex.join([program, *arguments])
     messages = done.stderr.decode(errors="replace").rstrip()

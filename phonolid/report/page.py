@@ -12,16 +12,16 @@ import jinja2
 import numpy as np
 from markupsafe import Markup
 
-from phonolid.answers.explanation import most_telling
+from phonolid.config.sweeps import Sweep
+from phonolid.core.files import read_text
 from phonolid.evaluation.metrics import UNDECIDED
 from phonolid.evaluation.results import by_language
 from phonolid.evaluation.trials import Trials
+from phonolid.extractors.bank import Bank
+from phonolid.inference.explanation import most_telling
+from phonolid.inference.model import Model
 from phonolid.kaldi import install
-from phonolid.model import Model
 from phonolid.report import plots
-from phonolid.storage import read_text
-from phonolid.sweeps import Sweep
-from phonolid.tokenizers.bank import Bank
 
 Rows = Sequence[Mapping[str, str]]
 

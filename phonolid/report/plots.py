@@ -11,10 +11,9 @@ from cycler import cycler
 from markupsafe import Markup
 from matplotlib import rc_context
 from matplotlib.figure import Figure
-from scipy.special import ndtri
+from scipy.special import ndtri, softmax
 
 from phonolid.evaluation import metrics
-from phonolid.evaluation.decisions import probabilities
 from phonolid.evaluation.trials import Trials
 
 # Okabe and Ito's colours, with dashes that survive printing in grey.
@@ -29,7 +28,7 @@ _STYLE: Any = {
     "text.parse_math": False,
     "font.size": 9,
     "axes.prop_cycle": _LINES,
-    "axes.grid": True,
+    "axes.quantisation_step": True,
     "grid.color": "#e5e5e5",
     "legend.fontsize": 8,
 }
@@ -88,7 +87,7 @@ def calibration(title: str, curves: Mapping[str, Trials]) -> Markup:
     """How often the likeliest target is right, among segments of about the same confidence."""
     with _axes(title, "Top probability (%)", "Right (%)") as axes:
         for name, trials in curves.items():
-            confidence, right = probabilities(trials.log_likelihoods).max(axis=1), trials.choices == trials.truth
+            confidence, right = softmax(trials.log_likelihoods, axis=1).max(axis=1), trials.choices == trials.truth
             bins = np.array_split(np.argsort(confidence), np.clip(len(right) // _LEAST_IN_A_BIN, 1, _CONFIDENCE_BINS))
             axes.plot(
                 *([100 * own[rows].mean() for rows in bins] for own in (confidence, right)), marker=".", label=name

@@ -1,7 +1,7 @@
 # Snakemake reads this by itself. Options on the command line win over it, and it wins over any --profile.
 __use_yte__: true
 __definitions__:
-  - from phonolid.stages.workflow import default_cores
+  - from phonolid.workflow.snakemake_command import default_cores
 # All that may be used, unless a --profile is given, which then says how many.
 cores: ?default_cores()
 # Jobs are many and short, so solving for the best schedule costs more than it saves.

@@ -7,20 +7,31 @@ from numpy.lib.stride_tricks import sliding_window_view
 from pydantic import Field, NonNegativeInt, PositiveFloat
 
 from phonolid.audio.sound import Sound
-from phonolid.records import Floats, Mask, Record
+from phonolid.audio.speech.protocol import Detector, DetectorSettings
+from phonolid.core.records import Floats, Mask
 
 _RATE, _STEP, _LENGTH = 8000, 80, 200
 _SILENCE_DB = -120.0
 _LEAST_CONTRAST_DB = 3.0
 
 
-class EnergyDetector(Record):
-    """Frames that stand out from the segment's own noise floor, so that its level does not matter."""
-
+class EnergyDetectorSettings(DetectorSettings):
     kind: Literal["energy"] = "energy"
     threshold: float = Field(default=0.15, ge=0, lt=1, description="From the noise floor (0) to the peaks (1), in dB.")
     range_db: PositiveFloat = Field(default=45.0, description="Frames further below the peaks are never speech.")
     margin_frames: NonNegativeInt = Field(default=15, description="Frames kept on both sides of speech.")
+
+    def prepare(self) -> "EnergyDetector":
+        return EnergyDetector(threshold=self.threshold, range_db=self.range_db, margin_frames=self.margin_frames)
+
+
+class EnergyDetector(Detector):
+    """Finds the frames that stand out from the segment's own noise floor, so that its level does not matter."""
+
+    kind: Literal["energy"] = "energy"
+    threshold: float
+    range_db: float
+    margin_frames: int
 
     def detect(self, sound: Sound) -> Mask:
         """A flag for each 25 ms frame, every 10 ms."""

@@ -1,1 +1,0 @@
-"""From a pipeline and a recording to what users are told."""

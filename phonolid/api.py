@@ -1,0 +1,119 @@
+"""The functions of the Python interface. Each imports what it needs when it is called."""
+
+import os
+from typing import TYPE_CHECKING, Any, Literal
+
+from phonolid.core.extras import require_recipe
+from phonolid.core.text import user_path
+from phonolid.errors import OptionError, PhonolidError
+
+if TYPE_CHECKING:
+    from phonolid.inference.model import Model
+
+
+def load(folder: str | os.PathLike[str]) -> "Model":
+    """Read a trained model, as `Model.load` does.
+
+    >>> phonolid.load("model").classes
+    ('de', 'en', 'es')
+
+    Raises:
+        ModelError: The folder holds no model, a damaged one, or one of a later release.
+    """
+    from phonolid.inference.model import Model
+
+    return Model.load(folder)
+
+
+def train(
+    data: str | os.PathLike[str],
+    out: str | os.PathLike[str],
+    *,
+    preset: Literal["pretrained", "scratch"] = "pretrained",
+    encoder: str | os.PathLike[str] | None = None,
+    channel: int | None = None,
+    allow_commands: bool = False,
+    cores: int | None = None,
+    quiet: bool = False,
+) -> "Model":
+    """Train a model on labelled recordings, save it and return it. After an interruption, the same call resumes.
+
+    >>> model = phonolid.train("recordings", "model")
+    >>> round(model.held_out_accuracy, 2)
+    0.93
+
+    Args:
+        data: A manifest, a folder with a subfolder for each language, or a Kaldi data directory.
+        out: The model's folder. It must be new, empty, or hold a model, which is then replaced.
+        preset: "pretrained" builds on Whisper's encoder, and "scratch" downloads no model.
+        encoder: A Whisper model's hub name or folder. Default: "openai/whisper-base".
+        channel: The channel of the recordings that name none. Default: each that has speech of its own.
+        allow_commands: Run the commands in a Kaldi `wav.scp`.
+        cores: Default: all that may be used.
+        quiet: Print no summary of the data, warnings or estimate, and show progress only on a terminal.
+
+    Raises:
+        MissingExtraError: The extra `recipe` is not installed.
+        OptionError: An option cannot be used.
+        PhonolidError: The data has faults, which the message lists, or a step failed.
+    """
+    require_recipe("Training")
+    from phonolid.workflow.training import train_model
+
+    _require_channel(channel)
+    name = None if encoder is None else os.fspath(encoder)
+    return train_model(user_path(data), user_path(out), preset, name, channel, allow_commands, _cores(cores), quiet)
+
+
+def evaluate(
+    model: "Model | str | os.PathLike[str]",
+    data: str | os.PathLike[str],
+    *,
+    level: Literal["language", "dialect"] | None = None,
+    channel: int | None = None,
+    include_seen: bool = False,
+    allow_commands: bool = False,
+    cores: int | None = None,
+) -> dict[str, Any]:
+    """Measure a model on the `test` rows of labelled recordings, or on all if they have no split.
+
+    >>> phonolid.evaluate("model", "other-recordings")["recall"]
+    {'de': 97.1, 'en': 94.3, 'es': 91.4}
+
+    Args:
+        model: A model, or its folder.
+        data: As for `train`, and so are `channel`, `allow_commands` and `cores`.
+        level: As for `Model.identify`.
+        include_seen: Count the rows that share a recording, speaker or call with the training, like any others.
+
+    Returns:
+        `results`, `recall`, `confusions` and `statuses`, as `phonolid evaluate --json` prints them. Rows that were
+        set apart have the same under `seen_in_training`.
+
+    Raises:
+        ModelError: The model cannot be read.
+        OptionError: An option cannot be used.
+        PhonolidError: The data has faults, which the message lists.
+    """
+    from phonolid.corpus.data import open_data
+    from phonolid.evaluation.model_evaluation import evaluate_model
+
+    _require_channel(channel)
+    loaded = load(model) if isinstance(model, str | os.PathLike) else model
+    with open_data(user_path(data), channel, allow_commands) as listed:
+        if not (rows := [row for row in listed if row.split in (None, "test")]):
+            raise PhonolidError(f"{data}: no row has the split test")
+        return evaluate_model(loaded, rows, level, include_seen, _cores(cores))
+
+
+def _cores(cores: int | None) -> int:
+    from phonolid.core.parallel import usable_cores
+
+    if cores is not None and not (isinstance(cores, int) and cores > 0):
+        raise OptionError(f"cores: {cores!r} is not a whole number above 0")
+    return cores or usable_cores()
+
+
+def _require_channel(channel: int | None) -> None:
+    if channel is not None and not (isinstance(channel, int) and channel >= 0):
+        raise OptionError(f"channel: {channel!r} is not a number counted from 0")

@@ -1,0 +1,1 @@
+"""Classifiers: the statistics of segments in, scores `[segment, stream, class]` out."""

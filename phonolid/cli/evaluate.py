@@ -1,0 +1,76 @@
+"""`phonolid evaluate`"""
+
+import json as json_format
+import logging
+from pathlib import Path
+from typing import Any
+
+from tabulate import tabulate
+
+from phonolid.api import evaluate
+from phonolid.cli.models import open_model
+from phonolid.evaluation.results import Result
+from phonolid.inference.levels import Level
+
+log = logging.getLogger(__name__)
+
+
+def main(
+    model: Path,
+    data: Path,
+    json: bool,
+    level: Level | None,
+    channel: int | None,
+    include_seen: bool,
+    allow_commands: bool,
+    cores: int,
+) -> int:
+    loaded = open_model(model, [data])
+    findings = evaluate(
+        loaded,
+        data,
+        level=level,
+        channel=channel,
+        include_seen=include_seen,
+        allow_commands=allow_commands,
+        cores=cores,
+    )
+    if seen := findings.get("seen_in_training"):
+        shared = ", ".join(f"{count} a {what}" for what, count in seen["shared"].items())
+        log.warning(
+            "%d of these segments are set apart, since they would flatter the model: with its training, %s. "
+            "If other people have the same names, give --include-seen.",
+            sum(seen["shared"].values()),
+            shared.replace(" a ", " share a ", 1),
+        )
+    if json:
+        headline = findings["results"][0] if findings["results"] else dict.fromkeys(Result.model_fields)
+        print(json_format.dumps({"system": model.resolve().name, "test": data.resolve().stem, **headline, **findings}))
+        return 0
+    if findings["statuses"]:
+        _show(findings)
+    else:
+        print("No segment is new to the model.")
+    if seen:
+        print("\nSet apart, as seen in training:\n")
+        _show(seen)
+    return 0
+
+
+def _show(findings: dict[str, Any]) -> None:
+    if findings["results"]:
+        print(tabulate(findings["results"], "keys", floatfmt=".2f"), end="\n\n")
+    classes = [
+        (
+            name,
+            sum(own.values()),
+            findings["recall"].get(name),
+            ", ".join(f"{other} {n}" for other, n in own.items() if other != name),
+        )
+        for name, own in findings["confusions"].items()
+    ]
+    header = ["class", "segments", "recall", "taken for"]
+    print(tabulate(classes, header, floatfmt=".1f", missingval="out-of-set", disable_numparse=[0, 3]), end="\n\n")
+    for name, counts in findings["statuses"].items():
+        shares = ", ".join(f"{status} {100 * count / sum(counts.values()):.1f} %" for status, count in counts.items())
+        print(f"identify on {name.replace('_', '-')} languages: {shares}")

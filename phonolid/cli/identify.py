@@ -1,0 +1,107 @@
+"""`phonolid identify`"""
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from functools import partial
+from itertools import compress
+from pathlib import Path
+from typing import Any
+
+from phonolid.audio.headerless import RawFormat, parse_raw
+from phonolid.audio.recording import Recording
+from phonolid.cli.models import open_model
+from phonolid.core.parallel import in_processes
+from phonolid.core.text import inert_path, inert_text, user_path
+from phonolid.corpus.folders import recordings_in
+from phonolid.errors import AudioError, cause_of
+from phonolid.inference.answer import Answer
+from phonolid.inference.identifier import Identifier, Options
+
+_STANDARD_INPUT = "-"
+_LISTED = 3
+# A file is decoded in order, so more would only wait.
+_MOST_THREADS = 4
+
+
+def main(
+    model: Path, audio: list[str], json: bool, cores: int, top: int | None, raw: str | None, **options: Any
+) -> int:
+    raw_format = parse_raw(raw) if raw else None
+    loaded = open_model(model, audio)
+    identifier = Identifier(loaded, Options.checked(top=top or (None if json else _LISTED), **options))
+    paths = list(_files(audio))
+    # Cores that no file takes share the pieces of long ones.
+    identify = partial(_identify, identifier, raw_format, min(_MOST_THREADS, max(1, cores // len(paths))))
+    # Not every way of starting a process passes pipes on, so those are read in this one.
+    are_files = [path != _STANDARD_INPUT and os.path.isfile(user_path(path)) for path in paths]
+    of_files = in_processes(identify, list(compress(paths, are_files)), cores, if_killed=_killed)
+    failed = False
+    with closing(of_files):
+        for path, is_file in zip(paths, are_files, strict=True):
+            answers = next(of_files) if is_file else identify(path)
+            for answer in answers:
+                print(answer.to_json() if json else "\n".join(_lines(answer, len(answers) > 1)))
+                failed |= answer.status == "error"
+    return int(failed)
+
+
+def _identify(identifier: Identifier, raw: RawFormat | None, threads: int, path: str) -> list[Answer]:
+    try:
+        with _open(path, raw) as recording:
+            return identifier.answers(recording, path, threads)
+    except Exception as error:  # Whatever goes wrong with one file must not cost the others their answers.
+        return _failure(path, cause_of(error, path))
+
+
+def _killed(path: str) -> list[Answer]:
+    return _failure(path, f"{path}: the process that read it was killed, perhaps for lack of memory")
+
+
+def _failure(path: str, cause: str) -> list[Answer]:
+    return [Answer(path=path, channel=None, status="error", error=cause)]
+
+
+@contextmanager
+def _open(path: str, raw: RawFormat | None) -> Iterator[Recording]:
+    if path != _STANDARD_INPUT:
+        with Recording(user_path(path), raw) as recording:
+            yield recording
+        return
+    if not sys.stdin or sys.stdin.isatty():
+        raise AudioError("standard input is a terminal, or closed. Pipe audio into it, or name a file.")
+    with Recording(sys.stdin.buffer, raw, "standard input") as recording:
+        yield recording
+
+
+def _files(arguments: Sequence[str]) -> Iterator[str]:
+    for argument in arguments:
+        is_folder = argument not in ("", _STANDARD_INPUT) and os.path.isdir(user_path(argument))
+        found = recordings_in(user_path(argument)) if is_folder else []
+        yield from (inert_path(str(path)) if str(path) == _STANDARD_INPUT else str(path) for path in found)
+        if not found:
+            # So a folder with no recordings gets its error line too.
+            yield argument
+
+
+def _lines(answer: Answer, name_channel: bool) -> Iterator[str]:
+    name = _printable(answer.path or "")
+    name = name if name == _STANDARD_INPUT else inert_path(name)
+    if answer.track is not None:
+        name += f" (track {answer.track}, channel {answer.channel})"
+    elif name_channel:
+        name += f" (channel {answer.channel})"
+    posteriors = ", ".join(f"{language} {posterior:.2f}" for language, posterior in answer.probabilities.items())
+    cells = [answer.language or answer.status, answer.error or posteriors, answer.warning or ""]
+    yield "\t".join([name, *(inert_text(_printable(cell)) for cell in cells)]).rstrip()
+    for span in answer.timeline or ():
+        yield f"  {span.start:8.1f} to {span.end:8.1f} s  {span.language}"
+    for contribution in answer.explanation or ():
+        times = ", ".join(f"{time:.1f} s" for time in contribution.heard_at)
+        where = f"at {times}" if times else "faintly throughout"
+        yield f"  {contribution.weight:+.3f}  {' '.join(contribution.ngram):14} {contribution.tokenizer}  {where}"
+
+
+def _printable(text: str) -> str:
+    return text if text.isprintable() else repr(text)

@@ -1,0 +1,148 @@
+"""The `phonolid` command: its arguments, and how it ends."""
+
+import argparse
+import importlib
+import io
+import logging
+import os
+import sys
+
+from phonolid.core.blas import ONE_THREAD
+from phonolid.core.extras import require_recipe
+from phonolid.core.text import user_path
+from phonolid.errors import PhonolidError
+
+_DATA = "a manifest, a folder with a subfolder for each language, or a Kaldi data directory"
+
+
+# These need the extra `recipe` as soon as their modules are imported.
+_RECIPE_COMMANDS = ("train", "run", "job")
+
+
+class _Version(argparse.Action):
+    """argparse's own action would look the version up for every command, which is slow."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print(f"phonolid {version('phonolid')}")
+        parser.exit()
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise ValueError(text)
+    return int(text)
+
+
+def channel(text: str) -> int:
+    from phonolid.corpus.manifest import parse_channel
+
+    return parse_channel(text)
+
+
+def languages(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",")]
+
+
+def priors(text: str) -> dict[str, float]:
+    return {name.strip(): float(prior) for name, prior in (pair.rsplit("=", 1) for pair in text.split(","))}
+
+
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(prog="phonolid", description="Identify the language spoken in recordings.")
+    top.add_argument("--version", action=_Version, nargs=0, help="print the version")
+    commands = top.add_subparsers(required=True, dest="command", metavar="COMMAND")
+
+    processing = argparse.ArgumentParser(add_help=False)
+    processing.add_argument("--channel", type=channel, help="A, B or a number from 0 (default: each that differs)")
+    processing.add_argument("--cores", type=positive, metavar="N", help="default: all that may be used")
+    scoring = argparse.ArgumentParser(add_help=False, parents=[processing])
+    scoring.add_argument("model", type=user_path, metavar="MODEL")
+    scoring.add_argument("--json", action="store_true", help="print JSON")
+    scoring.add_argument("--level", choices=["language", "dialect"], help="default: dialect if there is one language")
+
+    reading = argparse.ArgumentParser(add_help=False)
+    reading.add_argument("--allow-commands", action="store_true", help="run the commands in a Kaldi wav.scp")
+
+    validate = commands.add_parser(
+        "validate", parents=[processing, reading], help="find the faults in labelled recordings"
+    )
+    validate.add_argument("data", type=user_path, metavar="DATA", help=_DATA)
+
+    train = commands.add_parser("train", parents=[processing, reading], help="train a model on labelled recordings")
+    train.add_argument("data", type=user_path, metavar="DATA", help=_DATA)
+    train.add_argument("--out", type=user_path, required=True, metavar="MODEL", help="the folder for the model")
+    train.add_argument(
+        "--preset", choices=["pretrained", "scratch"], default="pretrained", help="scratch downloads no model"
+    )
+    train.add_argument(
+        "--encoder", metavar="NAME", help="a Whisper model's hub name or folder (default: openai/whisper-base)"
+    )
+
+    identify = commands.add_parser("identify", parents=[scoring], help="tell the language of recordings")
+    identify.add_argument("audio", nargs="+", metavar="AUDIO", help="files, folders of them, or - for standard input")
+    identify.add_argument(
+        "--raw", metavar="FORMAT:RATE", help="of audio with no header, such as mulaw:8000 or s16le:16000"
+    )
+    identify.add_argument("--top", type=positive, metavar="K", help="languages to list (default: 3, or all in JSON)")
+    identify.add_argument("--languages", type=languages, default=[], metavar="A,B", help="the answer is among these")
+    identify.add_argument("--priors", type=priors, default={}, metavar="A=P,B=Q", help="the others share what is left")
+    identify.add_argument("--min-confidence", type=float, default=0, metavar="P", help="below this, say unknown")
+    identify.add_argument("--max-seconds", type=float, metavar="S", help="listen to the first S seconds of speech")
+    identify.add_argument("--timeline", action="store_true", help="show where the language changes")
+    identify.add_argument("--explain", action="store_true", help="show the n-grams that weighed most")
+
+    evaluate = commands.add_parser(
+        "evaluate", parents=[scoring, reading], help="measure a model on labelled recordings"
+    )
+    evaluate.add_argument("data", type=user_path, metavar="DATA", help=_DATA)
+
+    evaluate.add_argument(
+        "--include-seen", action="store_true", help="also count recordings and speakers that it was trained on"
+    )
+
+    info = commands.add_parser("info", help="show what a model is, and how it was made")
+    info.add_argument("model", type=user_path, metavar="MODEL")
+    info.add_argument("--json", action="store_true", help="print JSON")
+
+    score = commands.add_parser("score", help="measure anyone's scores in NIST's trial format")
+    score.add_argument("key", type=user_path, metavar="KEY", help="one of NIST's keys from 1996 to 2007, or a manifest")
+    score.add_argument(
+        "scores", type=user_path, metavar="SCORES", help="lines of: test target condition segment t|f score"
+    )
+    score.add_argument("--json", action="store_true", help="print a line of JSON for each result")
+
+    run = commands.add_parser("run", help="run an experiment of the recipe in the current folder")
+    run.add_argument("experiment", metavar="EXPERIMENT", help="a key under `experiments:`")
+    run.add_argument("options", nargs=argparse.REMAINDER, help="passed on to Snakemake")
+
+    job = commands.add_parser("job", help="run one job of the recipe alone, as the end of its log says")
+    job.add_argument("file", type=user_path, metavar="FILE", help="the job's file, in exp/jobs")
+    job.add_argument("--debug", action="store_true", help="start Python's debugger where it fails")
+    return top
+
+
+def main() -> int:
+    # This must precede NumPy's import.
+    os.environ.update(ONE_THREAD | dict(os.environ))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
+    logging.basicConfig(format="warning: %(message)s")
+    arguments = vars(parser().parse_args())
+    if "cores" in arguments and not arguments["cores"]:
+        from phonolid.core.parallel import usable_cores
+
+        arguments["cores"] = usable_cores()
+    try:
+        if (command := arguments.pop("command")) in _RECIPE_COMMANDS:
+            require_recipe(f"`phonolid {command}`")
+        return importlib.import_module(f"phonolid.cli.{command}").main(**arguments)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (PhonolidError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130

@@ -1,0 +1,1 @@
+"""The configuration: its schema, its layers of YAML, sweeps, and the checks that span its sections."""

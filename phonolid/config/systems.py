@@ -1,0 +1,111 @@
+"""The shipped kinds of system. Each has the settings of its extractor and of its classifier side by side."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from phonolid.classifiers.adapted import AdaptationSettings, AdaptedSettings
+from phonolid.classifiers.embedding import EmbeddingSettings
+from phonolid.classifiers.lm_training import MOST_ORDER, LmSettings
+from phonolid.classifiers.regression import RegressionSettings
+from phonolid.classifiers.supervector import SupervectorSettings
+from phonolid.classifiers.vsm_training import VsmSettings
+from phonolid.config.system_protocol import OnFrames, OnRecognisers, SystemNeeds, SystemSettings
+from phonolid.core.records import Names, default_kind
+from phonolid.extractors.bank_training import BankOptions
+from phonolid.extractors.durations import DurationSettings
+from phonolid.extractors.ivector import IvectorSettings
+from phonolid.extractors.pooling import PoolingSettings
+from phonolid.extractors.ubm import UbmSettings
+from phonolid.features.encoder import EncoderSettings
+from phonolid.features.kinds import EncoderByDefault
+from phonolid.features.pitch import PitchFluxSettings
+from phonolid.features.sdc import ShiftedDeltaSettings
+
+
+class VsmSystem(OnRecognisers, VsmSettings, BankOptions):
+    kind: Literal["vsm"] = "vsm"
+
+    def needs(self) -> SystemNeeds:
+        together = self.svm_per == "system"
+        return SystemNeeds(self.bank(), self.part(VsmSettings), recognisers=self.recognisers, one_classifier=together)
+
+
+class LmSystem(OnRecognisers, LmSettings, BankOptions):
+    kind: Literal["lm"] = "lm"
+    count_order: int = Field(default=MOST_ORDER, ge=1, le=MOST_ORDER, description="The order of the n-gram models.")
+
+    @model_validator(mode="after")
+    def _has_a_weight_for_each_order(self) -> Self:
+        if len(self.weights) not in (0, self.count_order + 1):
+            raise ValueError(f"needs {self.count_order + 1} `weights`: the uniform model's, and one for each order")
+        return self
+
+    def needs(self) -> SystemNeeds:
+        return SystemNeeds(self.bank(), self.part(LmSettings), recognisers=self.recognisers)
+
+
+class DurationSystem(OnRecognisers, DurationSettings, AdaptationSettings):
+    kind: Literal["duration"] = "duration"
+
+    def needs(self) -> SystemNeeds:
+        classifier = AdaptedSettings(relevance=self.relevance)
+        return SystemNeeds(self.part(DurationSettings), classifier, recognisers=self.recognisers)
+
+
+class EmbeddingSystem(OnFrames, EmbeddingSettings):
+    kind: Literal["embedding"] = "embedding"
+    frames: EncoderByDefault = Field(default=EncoderSettings(), description="The frame source.")
+
+    def needs(self) -> SystemNeeds:
+        return SystemNeeds(PoolingSettings(), self.part(EmbeddingSettings), self.frames)
+
+
+class SupervectorSystem(OnFrames, SupervectorSettings):
+    kind: Literal["supervector"] = "supervector"
+    ubm: UbmSettings = UbmSettings()
+
+    def needs(self) -> SystemNeeds:
+        return SystemNeeds(self.ubm, self.part(SupervectorSettings), self.frames)
+
+
+class AcousticSystem(OnFrames, AdaptationSettings):
+    kind: Literal["acoustic"] = "acoustic"
+    deltas: ShiftedDeltaSettings = ShiftedDeltaSettings()
+    gaussians: int = Field(default=256, ge=1, le=2048, description="Of the background model. The paper has 2048.")
+    by_gender: bool = Field(default=True, description="Adapt each class's model again, to its men and to its women.")
+
+    def needs(self) -> SystemNeeds:
+        ubm = UbmSettings(deltas=self.deltas, gaussians=self.gaussians, acoustic_scale=1)
+        return SystemNeeds(ubm, self.part(AdaptedSettings), self.frames)
+
+
+class PitchSystem(OnFrames, AdaptationSettings):
+    kind: Literal["pitch"] = "pitch"
+    frames: Annotated[PitchFluxSettings, default_kind("pitch")] = Field(
+        default=PitchFluxSettings(), description="The frame source."
+    )
+    gaussians: int = Field(default=16, ge=1, le=2048, description="Of the background model.")
+
+    def needs(self) -> SystemNeeds:
+        ubm = UbmSettings(deltas="none", gaussians=self.gaussians, acoustic_scale=1)
+        return SystemNeeds(ubm, AdaptedSettings(relevance=self.relevance), self.frames)
+
+
+class IvectorSystem(OnFrames, IvectorSettings):
+    kind: Literal["ivector"] = "ivector"
+    classifier: RegressionSettings = RegressionSettings()
+
+    def needs(self) -> SystemNeeds:
+        return SystemNeeds(self.part(IvectorSettings), self.classifier, self.frames)
+
+
+class FusionSystem(SystemSettings):
+    kind: Literal["fusion"] = "fusion"
+    systems: Names = Field(min_length=1, description="Its members.")
+    fuses: Literal["classifiers", "backends"] = Field(
+        default="classifiers", description="What of the members its back end reads."
+    )
+
+    def needs(self) -> SystemNeeds:
+        return SystemNeeds(systems=self.systems, member_backends=self.fuses == "backends")

@@ -1,0 +1,17 @@
+"""The transitive closure of a relation."""
+
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+def closure(items: Iterable[T], needs: Callable[[T], Iterable[T]]) -> list[T]:
+    """The items, what they need, what that needs and so on, breadth first and each once."""
+    found = dict.fromkeys(items)
+    waiting = list(found)
+    for item in waiting:
+        new = [other for other in dict.fromkeys(needs(item)) if other not in found]
+        found |= dict.fromkeys(new)
+        waiting += new
+    return waiting

@@ -1,0 +1,28 @@
+"""The forward pass of a multilayer perceptron."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from phonolid.core.records import Array, Floats, Record
+
+
+class Layer(Record):
+    """An affine map, with `weights[input, output]`."""
+
+    weights: Array
+    biases: Array
+
+    def apply(self, inputs: Floats) -> Floats:
+        outputs = inputs @ self.weights
+        outputs += self.biases
+        return outputs
+
+
+def activations(layers: Sequence[Layer], inputs: Floats) -> list[Floats]:
+    """The inputs `[example, unit]`, then each layer's outputs. All layers but the last are rectified."""
+    found = [inputs]
+    for layer in layers[:-1]:
+        outputs = layer.apply(found[-1])
+        found.append(np.maximum(outputs, 0, out=outputs))
+    return [*found, layers[-1].apply(found[-1])]

@@ -1,0 +1,120 @@
+"""Work shared among cores, in threads or in processes."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import types
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from phonolid.errors import PhonolidError
+
+T = TypeVar("T")
+U = TypeVar("U")
+
+_MOST_AT_ONCE = 8
+
+_hiding = threading.RLock()
+# In a worker process, what it does with each item.
+_task: Callable[[Any], Any]
+
+
+def in_threads(function: Callable[[T], U], items: Iterable[T], threads: int) -> Iterator[U]:
+    """For long steps that release the interpreter's lock. Few items are in memory at once."""
+    if threads == 1:
+        yield from map(function, items)
+        return
+    with ThreadPoolExecutor(threads) as pool:
+        running: deque[Future[U]] = deque()
+        for item in items:
+            running.append(pool.submit(function, item))
+            if len(running) > threads:
+                yield running.popleft().result()
+        yield from (future.result() for future in running)
+
+
+def usable_cores() -> int:
+    """The cores that this process may keep busy, within its affinity and its container's quota."""
+    from joblib import cpu_count
+
+    return cpu_count()
+
+
+def in_processes(
+    function: Callable[[T], U], items: Sequence[T], cores: int, if_killed: Callable[[T], U] | None = None
+) -> Generator[U, None, None]:
+    """`map` in processes, for many short steps.
+
+    The function must be picklable, since only forked processes share it. Each process is sent it once.
+    `if_killed` gives the result for an item whose process dies. Without it, that ends the whole.
+    """
+    if min(cores, len(items)) <= 1:
+        yield from map(function, items)
+        return
+    done = 0
+    while done < len(items):
+        try:
+            for result in _in_pool(function, items[done:], cores):
+                done += 1
+                yield result
+        except BrokenExecutor:
+            if if_killed is None:
+                raise PhonolidError("A process was killed, perhaps for lack of memory. Try fewer --cores.") from None
+            # Any of the items under way may have been the cause, so the first is tried alone.
+            try:
+                yield from _in_pool(function, [items[done]], 1)
+            except BrokenExecutor:
+                yield if_killed(items[done])
+            done += 1
+
+
+def _in_pool(function: Callable[[T], U], items: Sequence[T], cores: int) -> Iterator[U]:
+    pool = ProcessPoolExecutor(min(cores, len(items)), initializer=_adopt, initargs=(function,))
+    try:
+        with main_module_hidden():
+            results = pool.map(_do, items, chunksize=min(_MOST_AT_ONCE, 1 + len(items) // (32 * cores)))
+        yield from results
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _adopt(function: Callable[[Any], Any]) -> None:
+    global _task
+    _task = function
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    end_with_parent()
+
+
+def end_with_parent() -> None:
+    """Make this process, which `multiprocessing` started, end when its parent does, however that ends."""
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+@contextmanager
+def main_module_hidden() -> Iterator[None]:
+    """A context to start processes in, so that they do not run the caller's script again.
+
+    Ours need nothing from it, and a script with no `if __name__ == "__main__"` would start them without end.
+    """
+    with _hiding:
+        main = sys.modules["__main__"]
+        sys.modules["__main__"] = types.ModuleType("__main__")
+        try:
+            yield
+        finally:
+            sys.modules["__main__"] = main
+
+
+def _do(item: Any) -> Any:
+    return _task(item)

@@ -1,0 +1,58 @@
+"""Mozilla Common Voice, in its own splits.
+
+    FOLDER/LOCALE/{train,dev,test}.tsv, and FOLDER/LOCALE/clips/*.mp3
+
+Labels are those of the FLEURS importer: sv-SE is sv, zh-TW the dialect zh.TW, and zh-HK is Cantonese, yue.
+--languages names locales, with commas between, and --clips draws at most so many from each split of each.
+"""
+
+import logging
+from collections.abc import Iterator
+from pathlib import Path
+
+from phonolid.core.randomness import seeded
+from phonolid.corpus.importers.locales import locale_folders, locale_label, unquoted
+from phonolid.corpus.manifest import SPLITS, Row
+from phonolid.corpus.table import read_table
+from phonolid.errors import PhonolidError
+
+log = logging.getLogger(__name__)
+
+
+def import_common_voice(folder: str, languages: str = "", clips: str = "") -> Iterator[Row]:
+    if clips and not clips.isdecimal():
+        raise PhonolidError(f"`clips` is a number, not {clips!r}")
+    locales = locale_folders(folder, "clips", languages)
+    # Each locale is split by itself, so someone who speaks two may be on both sides.
+    held_out: set[str] = set()
+    for split in reversed(SPLITS):
+        listed = [row for locale in locales for row in _listed(locale, split, int(clips) if clips else None)]
+        kept = [row for row in listed if row.speaker not in held_out]
+        if len(kept) < len(listed):
+            log.warning(
+                "%s", f"{len(listed) - len(kept)} {split} clips are left out: their speakers are held out elsewhere"
+            )
+        held_out |= {row.speaker for row in kept if row.speaker}
+        yield from kept
+
+
+def _listed(locale: Path, split: str, most: int | None) -> list[Row]:
+    path = locale / f"{split}.tsv"
+    table, present = read_table(path, ("client_id", "path")), {clip.stem: clip for clip in (locale / "clips").iterdir()}
+    entries = [dict(zip(table.columns, cells, strict=False)) | {"line": str(line)} for line, cells in table.rows]
+    found = [entry for entry in entries if Path(entry.get("path", "")).stem in present]
+    if len(found) < len(entries):
+        log.warning("%s", f"{path}: {len(entries) - len(found)} of its {len(entries)} clips are missing, and left out")
+    return [
+        Row(
+            origin=f"{path}:{entry['line']}",
+            id=f"{locale.name}/{Path(entry['path']).stem}",
+            path=str(present[Path(entry["path"]).stem]),
+            language=locale_label(locale.name),
+            speaker=entry["client_id"],
+            split=SPLITS[split],
+            text=unquoted(entry.get("sentence", "")),
+            gender=entry.get("gender", ""),
+        )
+        for entry in (found[n] for n in sorted(seeded(locale.name + split).permutation(len(found))[:most]))
+    ]

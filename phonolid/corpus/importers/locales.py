@@ -1,0 +1,45 @@
+"""What the importers of Common Voice and FLEURS share: locales, their labels, and sentences."""
+
+import re
+from pathlib import Path
+
+from phonolid.errors import PhonolidError, raise_faults
+
+# A locale's region is otherwise no dialect, and is left out.
+_LOCALE_LABELS = {
+    "zh-cn": "zh.CN",
+    "cmn": "zh.CN",
+    "zh-tw": "zh.TW",
+    "zh-hk": "yue",
+    "fil": "tl",
+    "nb": "no",
+    "rm-sursilv": "rm.sursilv",
+    "rm-vallader": "rm.vallader",
+}
+
+
+def locale_folders(folder: str, inner: str, wanted: str) -> list[Path]:
+    """The folders that hold one named `inner`: `folder` itself, or those up to two levels below it."""
+    root = Path(folder).absolute()
+    found = {
+        own.parent.name.lower(): own.parent for up in ("", "*/", "*/*/") for own in sorted(root.glob(f"{up}{inner}/"))
+    }
+    if not found:
+        raise PhonolidError(f"{folder}: holds no folder with `{inner}` in it")
+    names = [name.strip().lower() for name in wanted.split(",")] if wanted else list(found)
+    raise_faults([f"{folder}: has no {name}; it has {', '.join(found)}" for name in names if name not in found])
+    return [found[name] for name in names]
+
+
+def locale_label(locale: str) -> str:
+    """One label for a language whichever corpus names it: its ISO 639-1 code where it has one, and else its 639-3."""
+    name = locale.lower().replace("_", "-")
+    language = name.partition("-")[0]
+    return _LOCALE_LABELS.get(name) or _LOCALE_LABELS.get(language) or language
+
+
+def unquoted(sentence: str) -> str:
+    """The table has no quoting, but some sentences come from CSV, with quotes around them and their own doubled."""
+    if '""' in sentence and re.fullmatch(r'"([^"]|"")*"', sentence):
+        sentence = sentence[1:-1]
+    return sentence.replace('""', '"')

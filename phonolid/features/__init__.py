@@ -1,0 +1,1 @@
+"""Frame sources: a sound in, the feature frames of its speech out."""

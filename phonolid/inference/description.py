@@ -1,0 +1,43 @@
+"""What a model is, and how it was made, for people and for programs."""
+
+from typing import Any
+
+from phonolid.inference.model import Model
+from phonolid.inference.provenance import Amount
+
+
+def describe(model: Model, stored_format: int | None) -> dict[str, Any]:
+    """The facts that `phonolid info --json` prints. Those that a model did not record are None."""
+    provenance = model.provenance.model_dump(mode="json")
+    checkpoints = (checkpoint for front_end in model.front_ends for checkpoint in front_end.source.checkpoints())
+    branches = [
+        {
+            "frames": [model.front_ends[number].source.kind for number in branch.front_ends],
+            "extractors": [extractor.kind for extractor in branch.extractors],
+            "classifier": branch.classifier.kind,
+        }
+        for branch in model.branches
+    ]
+    unknown_amount = dict.fromkeys(Amount.model_fields)
+    return {
+        "format": stored_format,
+        **provenance,
+        "languages": {name: provenance["languages"].get(name, unknown_amount) for name in model.classes},
+        "encoders": [checkpoint.model_dump() for checkpoint in dict.fromkeys(checkpoints)],
+        "branches": branches,
+        "backend": model.backend.kind,
+        "held_out_accuracy": model.held_out_accuracy,
+        "held_out_interval": model.held_out_interval,
+        "no_better_than_chance": model.no_better_than_chance,
+        "says_unknown": model.out_of_set is not None,
+        "knows_its_training_data": model.training_fingerprints is not None,
+    }
+
+
+def held_out_as_text(model: Model) -> str:
+    """The held-out accuracy in per cent, with its interval if the model has one."""
+    accuracy = f"{100 * model.held_out_accuracy:.1f} %"
+    if not model.held_out_interval:
+        return accuracy
+    low, high = model.held_out_interval
+    return f"{accuracy} (95 % interval: {100 * low:.1f} to {100 * high:.1f})"

@@ -1,0 +1,129 @@
+"""The n-grams that weighed most for an answer or a class, and where they were heard."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from phonolid.audio.sound import FRAMES_PER_SECOND, Sound
+from phonolid.classifiers.vsm import Vsm
+from phonolid.core.records import Floats
+from phonolid.core.statistics import Statistics
+from phonolid.extractors.bank import Bank
+from phonolid.inference.answer import Contribution
+from phonolid.inference.pipeline import Pipeline
+
+_NGRAMS_LISTED, _TIMES_LISTED = 10, 3
+# Long enough for a trigram, wherever it falls among windows that overlap by half.
+_WINDOW_SECONDS = 0.6
+_USUAL_SECONDS = 10.0
+
+
+class _BankWeights(NamedTuple):
+    """What each column of a bank's counts adds to a contrast of classes. `front_end` gives the bank its frames."""
+
+    front_end: int
+    bank: Bank
+    weights: Floats
+
+
+class _Ngram(NamedTuple):
+    weight: float
+    front_end: int
+    bank: Bank
+    column: int
+
+    def contribution(self, times: Iterable[float] = ()) -> Contribution:
+        tokenizer, ngram = self.bank.describe(self.column)
+        heard_at = tuple(sorted(round(time, 1) for time in times))
+        return Contribution(ngram=ngram, tokenizer=tokenizer, weight=round(self.weight, 4), heard_at=heard_at)
+
+
+def explain(
+    pipeline: Pipeline, statistics: Sequence[Statistics], contrast: Floats, pieces: Iterable[tuple[float, Sound]]
+) -> tuple[Contribution, ...]:
+    """The n-grams of one segment that add most to a contrast of classes, with their times among its pieces."""
+    scales = pipeline.backend.stream_scales(statistics[0].seconds)[0]
+    ngrams = _heaviest(_bank_weights(pipeline, contrast, scales, statistics))
+    if not ngrams:
+        return ()
+    occurrences: list[list[tuple[float, float]]] = [[] for _ in ngrams]
+    for start, sound in pieces:
+        frames = {number: pipeline.frames(number, sound) for number in {ngram.front_end for ngram in ngrams}}
+        by_bank: dict[int, tuple[csr_matrix, Floats]] = {}
+        for ngram, found in zip(ngrams, occurrences, strict=True):
+            if id(ngram.bank) not in by_bank:
+                by_bank[id(ngram.bank)] = _window_counts(pipeline, ngram, frames[ngram.front_end], sound)
+            counts, times = by_bank[id(ngram.bank)]
+            column = counts[:, ngram.column].tocoo()
+            found[:] = _strongest(
+                [*found, *zip(column.data.tolist(), (start + times[column.row]).tolist(), strict=True)]
+            )
+    return tuple(
+        ngram.contribution(time for _, time in found) for ngram, found in zip(ngrams, occurrences, strict=True)
+    )
+
+
+def most_telling(pipeline: Pipeline) -> dict[str, tuple[list[Contribution], list[Contribution]]]:
+    """For each class, the phones and the longer n-grams with the most weight for it. Empty without SVMs."""
+    scales, found = pipeline.backend.stream_scales(np.array([_USUAL_SECONDS]))[0], {}
+    for name, indicator in zip(pipeline.classes, np.eye(len(pipeline.classes)), strict=True):
+        if banks := list(_bank_weights(pipeline, indicator - indicator.mean(), scales)):
+            phones = _heaviest(
+                of_bank._replace(weights=of_bank.weights * (of_bank.bank.orders() == 1)) for of_bank in banks
+            )
+            longer = _heaviest(
+                of_bank._replace(weights=of_bank.weights * (of_bank.bank.orders() > 1)) for of_bank in banks
+            )
+            found[name] = [ngram.contribution() for ngram in phones], [ngram.contribution() for ngram in longer]
+    return found
+
+
+def _window_counts(pipeline: Pipeline, ngram: _Ngram, frames: Floats, sound: Sound) -> tuple[csr_matrix, Floats]:
+    """The counts `[window, column]` of the n-gram's bank in short windows, and the time of each in the sound."""
+    frame_format = pipeline.front_ends[ngram.front_end].source.frame_format
+    length = round(_WINDOW_SECONDS * frame_format.rate)
+    firsts = np.arange(0, len(frames), length // 2)
+    counts = ngram.bank.apply((frames[first : first + length] for first in firsts), frame_format).matrix
+    # Frames exist for speech alone, so their times are looked up among its moments.
+    moments = np.flatnonzero(pipeline.speech(sound, ngram.front_end)) / FRAMES_PER_SECOND
+    return counts, moments.take((firsts + length // 2) * FRAMES_PER_SECOND // frame_format.rate, mode="clip")
+
+
+def _bank_weights(
+    pipeline: Pipeline, contrast: Floats, scales: Floats, statistics: Sequence[Statistics] = ()
+) -> Iterator[_BankWeights]:
+    """The weights of each bank that SVMs read: for a unit of each column, or else for these statistics."""
+    for number, branch in enumerate(pipeline.branches):
+        branch_scales, scales = np.split(scales, [branch.classifier.streams])
+        if not isinstance(branch.classifier, Vsm):
+            continue
+        weights = branch.classifier.column_weights(contrast, branch_scales)
+        if statistics:
+            weights *= branch.classifier.vector(statistics[number])
+        for front_end, bank in zip(branch.front_ends, branch.extractors, strict=True):
+            assert isinstance(bank, Bank)
+            of_bank, weights = np.split(weights, [bank.width])
+            yield _BankWeights(front_end, bank, of_bank)
+
+
+def _heaviest(banks: Iterable[_BankWeights]) -> list[_Ngram]:
+    ngrams = (
+        _Ngram(float(weights[column]), front_end, bank, int(column))
+        for front_end, bank, weights in banks
+        for column in np.argpartition(-weights, min(_NGRAMS_LISTED, len(weights) - 1))[:_NGRAMS_LISTED]
+        if weights[column] > 0
+    )
+    return sorted(ngrams, key=lambda ngram: -ngram.weight)[:_NGRAMS_LISTED]
+
+
+def _strongest(places: list[tuple[float, float]]) -> list[tuple[float, float]]:
+    """The few highest counts that are in a class with the best, and are not one another's overlap."""
+    kept: list[tuple[float, float]] = []
+    for count, time in sorted(places, reverse=True):
+        if len(kept) == _TIMES_LISTED or (kept and count < kept[0][0] / 3):
+            break
+        if all(abs(time - other) > _WINDOW_SECONDS for _, other in kept):
+            kept.append((count, time))
+    return kept

@@ -1,0 +1,119 @@
+"""Answers for the channels of a recording."""
+
+import math
+from collections.abc import Iterable, Iterator
+from typing import Annotated, Any, Self
+
+import numpy as np
+from pydantic import Field, NonNegativeInt, PositiveInt, ValidationError
+from scipy.special import softmax
+
+from phonolid.audio.recording import PIECE_SECONDS, Recording
+from phonolid.audio.sound import FRAMES_PER_SECOND, Sound
+from phonolid.core.records import Floats, Record, one_or_more
+from phonolid.errors import OptionError
+from phonolid.inference.answer import Answer, Status
+from phonolid.inference.candidates import Candidates
+from phonolid.inference.explanation import explain
+from phonolid.inference.levels import Level
+from phonolid.inference.pipeline import Pipeline, Scored
+from phonolid.inference.timeline import timeline
+
+# Of speech with its margins. Less than this gets no answer.
+LEAST_SECONDS = 0.6
+
+
+class Options(Record):
+    """The options of `Model.identify`, checked."""
+
+    languages: Annotated[tuple[str, ...], one_or_more] = ()
+    priors: dict[str, float] = {}
+    min_confidence: float = Field(default=0, ge=0, le=1)
+    max_seconds: float | None = Field(default=None, ge=1)
+    level: Level | None = None
+    channel: NonNegativeInt | None = None
+    top: PositiveInt | None = None
+    timeline: bool = False
+    explain: bool = False
+
+    @classmethod
+    def checked(cls, **options: Any) -> Self:
+        """These options, or an OptionError that names each one at fault."""
+        try:
+            return cls(**options)
+        except ValidationError as error:
+            raise OptionError("\n".join(f"{fault['loc'][0]}: {fault['msg']}" for fault in error.errors())) from None
+
+
+class Identifier:
+    """A pipeline at one operating point. It may serve several threads."""
+
+    def __init__(self, pipeline: Pipeline, options: Options) -> None:
+        self.pipeline, self.options = pipeline, options
+        self.candidates = Candidates(pipeline.classes, options.level, options.languages, options.priors)
+
+    def answers(self, recording: Recording, path: str | None, threads: int = 1) -> list[Answer]:
+        """An answer for the channel that was asked for, or for each that has speech of its own."""
+        channels = recording.choose_channels(
+            self.options.channel, 0, math.inf, self.pipeline.channel_detector, briefly=bool(self.options.max_seconds)
+        )
+        findings = {channel: self._identify(recording, channel, threads) for channel in channels}
+        return [
+            Answer(path=path, channel=channel, track=recording.track_of(channel), warning=recording.warning(), **found)
+            for channel, found in findings.items()
+        ]
+
+    def posteriors(self, scored: Scored) -> Floats:
+        """`[segment, candidate]`"""
+        return softmax(self.candidates.log_posteriors(scored.log_likelihoods), axis=1)
+
+    def statuses(self, scored: Scored, audio_seconds: Floats) -> list[Status]:
+        """In very little audio, the detector cannot tell whether there is speech either."""
+        doubtful = self.posteriors(scored).max(axis=1) < self.options.min_confidence
+        unknown = doubtful | (scored.out_of_set & (not self.options.languages))
+        brief = (audio_seconds > 0) & (audio_seconds < LEAST_SECONDS)
+        conditions = [brief, scored.seconds == 0, scored.seconds < LEAST_SECONDS, unknown]
+        return np.select(conditions, ["too-short", "no-speech", "too-short", "unknown"], "ok").tolist()
+
+    def _identify(self, recording: Recording, channel: int, threads: int) -> dict[str, Any]:
+        # One piece is kept, with the speech found in it. Many are read again, so that memory stays flat.
+        first_seconds = recording.reach(0, PIECE_SECONDS)
+        kept = list(self._pieces(recording, channel)) if first_seconds < PIECE_SECONDS else []
+
+        def pieces() -> Iterable[tuple[float, Sound]]:
+            return kept or self._pieces(recording, channel)
+
+        statistics = self.pipeline.extract_whole((sound for _, sound in pieces()), threads)
+        scored = self.pipeline.score(statistics)
+        silent = bool(kept) and not kept[0][1].samples.any()
+        (status,) = self.statuses(scored, np.array([0 if silent else first_seconds]))
+        found: dict[str, Any] = {"status": status, "speech_seconds": round(scored.seconds[0], 2)}
+        found |= {
+            "timeline": () if self.options.timeline else None,
+            "explanation": () if self.options.explain else None,
+        }
+        if status not in ("ok", "unknown"):
+            return found
+        (posteriors,) = self.posteriors(scored)
+        order = np.argsort(-posteriors, kind="stable")
+        best = self.candidates.names[order[0]]
+        found["language"] = best if status == "ok" else None
+        found["probabilities"] = {self.candidates.names[k]: posteriors[k] for k in order[: self.options.top]}
+        if self.options.timeline:
+            found["timeline"] = timeline(self.pipeline, self.candidates, pieces())
+        if self.options.explain:
+            found["explanation"] = explain(self.pipeline, statistics, self.candidates.contrast(best), pieces())
+        return found
+
+    def _pieces(self, recording: Recording, channel: int) -> Iterator[tuple[float, Sound]]:
+        """Each piece with its start, until `max_seconds` of speech have been pieces."""
+        wanted = round(self.options.max_seconds * FRAMES_PER_SECOND) if self.options.max_seconds else None
+        for start, end in recording.spans(0, math.inf):
+            sound = recording.sound(channel, start, end)
+            if wanted is not None:
+                spoken = np.flatnonzero(self.pipeline.speech(sound))
+                if len(spoken) >= wanted:
+                    yield start, sound.cut(0, int(spoken[wanted - 1]) + 1)
+                    return
+                wanted -= len(spoken)
+            yield start, sound

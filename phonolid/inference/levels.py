@@ -1,0 +1,33 @@
+"""Languages and their dialects: from the log-likelihoods of classes to those at the level that is asked for."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+
+from phonolid.core.records import Floats
+from phonolid.corpus.labels import language_of
+
+Level = Literal["language", "dialect"]
+
+
+def default_level(classes: Sequence[str]) -> Level:
+    return "dialect" if len(set(map(language_of, classes))) == 1 else "language"
+
+
+def at_level(label: str, level: Level) -> str:
+    return language_of(label) if level == "language" else label
+
+
+def pool_dialects(log_likelihoods: Floats, classes: Sequence[str], level: Level) -> tuple[list[str], Floats]:
+    return pool(log_likelihoods, [at_level(label, level) for label in classes])
+
+
+def pool(log_likelihoods: Floats, owners: Sequence[str]) -> tuple[list[str], Floats]:
+    """The names of the classes' owners, and their log-likelihoods. An owner's classes are equally likely."""
+    names = sorted(set(owners))
+    return names, np.column_stack([log_mean_exp(log_likelihoods[:, np.array(owners) == name]) for name in names])
+
+
+def log_mean_exp(log_likelihoods: Floats) -> Floats:
+    return np.logaddexp.reduce(log_likelihoods, axis=1) - np.log(log_likelihoods.shape[1])

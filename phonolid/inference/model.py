@@ -1,0 +1,127 @@
+"""A model: a system's fitted parts, in a folder that needs nothing else."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import IO, Self, cast
+
+from numpy.typing import ArrayLike
+
+from phonolid.audio.headerless import parse_raw
+from phonolid.audio.inputs import Encoded
+from phonolid.audio.recording import Recording
+from phonolid.audio.tracks import Samples
+from phonolid.core.text import user_path
+from phonolid.corpus.fingerprints import Fingerprints
+from phonolid.errors import OptionError
+from phonolid.inference.answer import Answer
+from phonolid.inference.identifier import Identifier, Options
+from phonolid.inference.levels import Level
+from phonolid.inference.model_format import read_model, write_model
+from phonolid.inference.pipeline import Pipeline
+from phonolid.inference.provenance import Provenance
+
+Audio = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes] | ArrayLike
+
+
+class Model(Pipeline):
+    """A trained language identifier.
+
+    >>> model = Model.load("model")
+    >>> model.identify("call.wav")[0].language
+    'de'
+
+    Attributes:
+        classes: The labels that it was trained on.
+        held_out_accuracy: That of the cross-validation or the `dev` rows, from 0 to 1.
+        held_out_interval: Its 95 % interval, which models of format 1 lack.
+        no_better_than_chance: If so, its probabilities are kept nearly equal.
+        provenance: When, how and on how much it was trained.
+        training_fingerprints: Hashes of its training recordings and speakers, which models of format 1 lack.
+    """
+
+    held_out_accuracy: float
+    held_out_interval: tuple[float, float] | None
+    no_better_than_chance: bool
+    provenance: Provenance
+    training_fingerprints: Fingerprints | None
+
+    @classmethod
+    def load(cls, folder: str | os.PathLike[str]) -> Self:
+        """Read the model in a folder, of this release or an earlier one. Raises ModelError if that fails."""
+        return read_model(cls, user_path(folder))
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Write `model.json` and `model.npz` into a folder, in the current format. Its other files are left alone."""
+        write_model(self, user_path(folder))
+
+    def identify(
+        self,
+        audio: Audio,
+        rate: int | None = None,
+        *,
+        raw: str | None = None,
+        channel: int | None = None,
+        languages: str | Sequence[str] = (),
+        priors: Mapping[str, float] | None = None,
+        min_confidence: float = 0,
+        max_seconds: float | None = None,
+        level: Level | None = None,
+        top: int | None = None,
+        timeline: bool = False,
+        explain: bool = False,
+    ) -> list[Answer]:
+        """Tell the language of a recording, with an answer for each channel that has speech of its own.
+
+        >>> [(answer.channel, answer.language) for answer in model.identify("call.wav", languages=["de", "es"])]
+        [(0, 'de'), (1, 'es')]
+
+        Args:
+            audio: A path, a file's bytes, a binary file object, or samples: floats with full scale at 1, or integer
+                PCM, with any channels on either axis.
+            rate: The sample rate in Hz, for samples alone.
+            raw: The format of a file or bytes with no header, such as "mulaw:8000".
+            channel: The one channel to answer for, counted from 0.
+            languages: The answer is among these, so no speech is `unknown` for its fit.
+            priors: Prior probabilities. The languages that are not named share what is left.
+            min_confidence: Below this top probability, the status is `unknown`.
+            max_seconds: Answer from the first so many seconds of speech; at least 1.
+            level: "language" pools dialects, and "dialect" does not. Default: "dialect" if there is one language.
+            top: How many languages `probabilities` lists. Default: all.
+            timeline: Also find where the language changes.
+            explain: Also list the n-grams that weighed most.
+
+        Raises:
+            AudioError: The audio is missing or cannot be read.
+            OptionError: An option cannot be used with this model.
+        """
+        options = Options.checked(
+            channel=channel,
+            languages=languages,
+            priors=priors or {},
+            min_confidence=min_confidence,
+            max_seconds=max_seconds,
+            level=level,
+            top=top,
+            timeline=timeline,
+            explain=explain,
+        )
+        identifier, name = Identifier(self, options), _name_of(audio)
+        with Recording(_source(audio, rate), parse_raw(raw) if raw else None, name) as recording:
+            return identifier.answers(recording, name)
+
+
+def _name_of(audio: Audio) -> str | None:
+    if isinstance(audio, str | os.PathLike):
+        return os.fspath(audio)
+    name = getattr(audio, "name", None) if hasattr(audio, "read") else None
+    return name if isinstance(name, str) else None
+
+
+def _source(audio: Audio, rate: int | None) -> Encoded | Samples:
+    if isinstance(audio, str | os.PathLike):
+        return user_path(audio)
+    if isinstance(audio, bytes | bytearray) or hasattr(audio, "read") or (isinstance(audio, memoryview) and not rate):
+        return cast(Encoded, audio)
+    if rate is None:
+        raise OptionError("Samples need their rate: identify(samples, 16000)")
+    return Samples(cast(ArrayLike, audio), rate)

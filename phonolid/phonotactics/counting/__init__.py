@@ -1,0 +1,1 @@
+"""Counters: state scores and grammars in, phone n-gram counts out."""

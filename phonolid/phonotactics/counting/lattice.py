@@ -1,0 +1,72 @@
+"""Expected n-gram counts from the lattices of Kaldi's decoder."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field, PositiveFloat
+
+from phonolid.core.records import Floats
+from phonolid.core.topology import STATES
+from phonolid.errors import PhonolidError
+from phonolid.kaldi.archives import batches, matrix_entry
+from phonolid.kaldi.lattices import read_lattices
+from phonolid.kaldi.monophones import compile_graph, write_flat_model
+from phonolid.kaldi.programs import run, scratch_folder
+from phonolid.phonotactics.counting.lattice_counts import expected_counts
+from phonolid.phonotactics.counting.protocol import Counter, CounterSettings
+from phonolid.phonotactics.counting.search import Search
+from phonolid.phonotactics.grammars.export import compile_grammar
+
+# Enough to hide the start of a process, and few enough to hold the lattices in memory.
+_BATCH_FRAMES = 12_000
+
+
+class LatticeSettings(CounterSettings):
+    kind: Literal["lattice"] = "lattice"
+    beam: PositiveFloat = Field(default=10.0, description="The decoder's beam.")
+    lattice_beam: PositiveFloat = Field(default=2.0, description="Cost grows steeply above 4.")
+    determinize: bool = Field(default=True, description="Keep only the best alignment of each phone string.")
+
+    def prepare(self) -> "LatticeCounter":
+        return LatticeCounter(beam=self.beam, lattice_beam=self.lattice_beam, determinize=self.determinize)
+
+
+class LatticeCounter(Counter):
+    kind: Literal["lattice"] = "lattice"
+    beam: float
+    lattice_beam: float
+    determinize: bool
+
+    def count(self, windows: Iterable[Floats], search: Search) -> Iterator[Floats]:
+        scales = f"--acoustic-scale={search.acoustic_scale} --lm-scale=1"
+        to_acceptors = f"lattice-to-fst {scales} --rm-eps=false ark:- ark:-"
+        with scratch_folder() as folder:
+            write_flat_model(folder, search.self_loops)
+            for number, grammar in enumerate(search.grammars):
+                compile_grammar(folder / "G.fst", grammar, search.acoustic_scale)
+                compile_graph(folder, len(search.self_loops), "G.fst", f"HCLG.{number}.fst")
+            for batch in batches(windows, _BATCH_FRAMES):
+                decodable = [i for i, scores in enumerate(batch) if len(scores) >= STATES]
+                archive = b"".join(matrix_entry(str(i), batch[i]) for i in decodable)
+                counts: dict[int, list[Sequence[Floats]]] = {i: [] for i in decodable}
+                for number, grammar in enumerate(search.grammars if decodable else []):
+                    made = self.make(folder, f"HCLG.{number}.fst", archive, search)
+                    lattices = dict(read_lattices(run(to_acceptors, folder, made)))
+                    if len(lattices) < len(decodable):
+                        raise PhonolidError("Kaldi gave no lattice for a segment. Widen `beam`.")
+                    for i in decodable:
+                        counts[i].append(expected_counts(lattices[str(i)], grammar, search.order))
+                yield from (search.join(counts[i]) if i in counts else search.no_counts() for i in range(len(batch)))
+
+    def make(self, folder: Path, graph: str, scores: bytes, search: Search) -> bytes:
+        """An archive of lattices from one of state scores."""
+        options = self.decoder_options(search.acoustic_scale)
+        return run(f"latgen-faster-mapped {options} --verbose=-1 0.mdl {graph} ark:- ark:-", folder, scores)
+
+    def decoder_options(self, acoustic_scale: float) -> str:
+        # By default Kaldi keeps 200 states whatever the beam, which is more than most of our graphs have.
+        return (
+            f"--acoustic-scale={acoustic_scale} --beam={self.beam} --lattice-beam={self.lattice_beam} --min-active=0 "
+            f"--determinize-lattice={str(self.determinize).lower()} --allow-partial=true"
+        )

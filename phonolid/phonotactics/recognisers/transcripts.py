@@ -1,0 +1,115 @@
+"""From word or phone transcripts to the phones that a recogniser models."""
+
+import logging
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from phonolid.core.files import read_text
+from phonolid.core.text import composed
+from phonolid.corpus.manifest import SILENCE, Row
+from phonolid.errors import PhonolidError, raise_faults
+from phonolid.phonotactics import espeak
+
+log = logging.getLogger(__name__)
+
+
+Pronunciation = tuple[str, ...]
+# A word is its pronunciations, the usual one first.
+Word = tuple[Pronunciation, ...]
+Transcript = list[Word]
+
+
+def read_lexicon(path: Path) -> dict[str, Word]:
+    """Kaldi's `lexicon.txt` or `lexiconp.txt`, or CMUdict: a word and its phones on each line."""
+    lexicon: dict[str, dict[Pronunciation, None]] = defaultdict(dict)
+    faults = []
+    for number, line in enumerate(read_text(path).split("\n"), start=1):
+        if not line.strip() or line.startswith((";;;", "# ")):
+            continue
+        word, *phones = composed(line.partition(" # ")[0]).split()
+        if phones and re.fullmatch(r"[01][.,]\d+", phones[0]):
+            del phones[0]
+        if not phones:
+            faults.append(f"{path}:{number}: {word!r} has no phones; put blanks between the word and each phone")
+        lexicon[_folded(re.sub(r"(?<=.)\(\d+\)$", "", word))][tuple(phones)] = None
+    raise_faults(faults)
+    return {word: tuple(pronunciations) for word, pronunciations in lexicon.items()}
+
+
+def transcribe(rows: Sequence[Row], voice: str | None, lexicon: Path | None) -> list[Transcript]:
+    """With a voice or a lexicon, pronounce each row's `text`. With neither, take its `phones`."""
+    words = read_lexicon(lexicon) if lexicon else None
+    if voice:
+        espeak.use_voice(voice)
+    transcripts, faults = [], []
+    for row in rows:
+        try:
+            transcripts.append(_transcript(row, voice, words))
+        except PhonolidError as error:
+            faults.append(f"{row.origin}: {error}")
+    raise_faults(faults)
+    return transcripts
+
+
+def _transcript(row: Row, voice: str | None, lexicon: dict[str, Word] | None) -> Transcript:
+    if lexicon is not None:
+        transcript = [word for token in row.text.split() for word in _look_up(token, lexicon, voice)]
+    elif voice:
+        transcript = _pronounced(row.text)
+    elif not row.phones:
+        raise PhonolidError("has no phones. For word transcripts, give the recogniser a `voice` or a `lexicon`.")
+    else:
+        transcript = [((phone,),) for phone in row.phones.split()]
+    if not transcript:
+        raise PhonolidError("has no words in its text")
+    return transcript
+
+
+def _pronounced(text: str) -> Transcript:
+    return [(phones,) for phones in espeak.pronounce(text)]
+
+
+def _look_up(token: str, lexicon: dict[str, Word], voice: str | None) -> Transcript:
+    bare = token.strip("".join(c for c in token if unicodedata.category(c).startswith("P")))
+    if word := lexicon.get(_folded(token)) or lexicon.get(_folded(bare)):
+        return [word]
+    if bare and not voice:
+        raise PhonolidError(f"{bare!r} is not in the lexicon")
+    return _pronounced(bare) if bare else []
+
+
+def _folded(word: str) -> str:
+    return unicodedata.normalize("NFC", word.casefold())
+
+
+def choose_phones(
+    transcripts: Sequence[Transcript], silences: Collection[str], least: int
+) -> tuple[list[str], dict[str, int]]:
+    counts = Counter(phone for transcript in transcripts for word in transcript for phone in word[0])
+    occurring = {phone for transcript in transcripts for word in transcript for form in word for phone in form}
+    return common_phones(counts, occurring, silences, least)
+
+
+def common_phones(
+    counts: Counter[str], occurring: Collection[str], silences: Collection[str], least: int
+) -> tuple[list[str], dict[str, int]]:
+    """The phones to model, silence first, and the number of the model of every phone that occurs.
+
+    A phone that is too rare to train joins the longest common phone that it begins with
+    ("kʰ" joins "k"), or else silence.
+    """
+    common = sorted(p for p, count in counts.items() if count >= least and p not in (SILENCE, *silences))
+    if len(common) < 2:
+        raise PhonolidError(f"Too little transcribed speech: fewer than two phones occur {least} times.")
+    phones = [SILENCE, *common]
+    models = {}
+    for phone in sorted(occurring):
+        stems = [] if phone in (SILENCE, *silences) else [stem for stem in common if phone.startswith(stem)]
+        model = max(stems, key=len, default=SILENCE)
+        models[phone] = phones.index(model)
+        if model != phone:
+            log.info("%s (%d times) is modelled as %s", phone, counts[phone], model)
+    return phones, models

@@ -1,0 +1,68 @@
+"""What grammars are derived from: an earlier bank's counts on the training speech."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy.special import xlogy
+
+from phonolid.core.records import Floats, Ints
+from phonolid.core.statistics import Statistics, column_orders
+from phonolid.phonotactics.counting.four_grams import grown
+from phonolid.phonotactics.grammars.grammar import Grammar
+from phonolid.phonotactics.vectors.selection import RankingSettings
+from phonolid.phonotactics.vectors.svm import SvmSettings
+from phonolid.phonotactics.vectors.weighting import WeightingSettings, relative_frequencies
+
+# Unigram vectors lie close together, so a margin between them needs a higher cost than usual.
+_RANKING_SVM = SvmSettings(cost=10)
+
+
+@dataclass(frozen=True)
+class ParentCounts:
+    grammars: Sequence[Grammar]
+    statistics: Statistics
+    labels: Ints
+    classes: Sequence[str]
+    weighting: WeightingSettings = field(default_factory=WeightingSettings)
+
+    def separation_margins(self, order: int, tokenizer: int = 0, names: Sequence[str] = ()) -> Floats:
+        """`[class, n-gram]`: the size of its weight in that class's SVM on n-grams up to `order`."""
+        statistics, weighting = self.statistics.tokenizer(tokenizer, order), self.weighting
+        sides = (self.labels == self.classes.index(name) for name in names or self.classes)
+        weights, _ = _RANKING_SVM.fit_sides(weighting.fit(statistics).apply(statistics), sides)
+        return np.abs(weights.T[:, -statistics.widths[0][-1] :]).astype(np.float64)
+
+    def with_four_grams(self, ranking: RankingSettings) -> list[Grammar]:
+        """The same grammars, listing the 4-grams that grow from the trigrams which `ranking` keeps."""
+        weighting, widths = self.weighting.fit(self.statistics), np.array(self.statistics.widths)
+        seen_trigrams = np.flatnonzero((column_orders(self.statistics.widths) == 3) & (weighting.scales > 0))
+        kept = ranking.choose(
+            self.statistics, weighting.apply(self.statistics), self.labels, SvmSettings(), seen_trigrams
+        )
+        ends = widths.sum(axis=1).cumsum()
+        by_grammar = zip(self.grammars, np.split(kept, kept.searchsorted(ends[:-1])), ends - widths[:, 2], strict=True)
+        return [
+            grammar.replaced(four_grams=grown(columns - first_trigram, len(grammar.phones)))
+            for grammar, columns, first_trigram in by_grammar
+        ]
+
+    def mutual_information(self) -> Floats:
+        """`[class, phone]`, by equation 4.3.
+
+        Soft counts are never zero, so a phone is present where its relative frequency is above its median.
+        """
+        frequencies = relative_frequencies(self.statistics.tokenizer(0, 1)).toarray()
+        present = frequencies > np.median(frequencies, axis=0)
+        target = self.labels[:, None] == np.arange(len(self.classes))
+        information = np.zeros((len(self.classes), present.shape[1]))
+        for language in (target, ~target):
+            for phone in (present, ~present):
+                joint = language.T.astype(float) @ phone / len(phone)
+                information += xlogy(joint, joint) - xlogy(joint, np.outer(language.mean(0), phone.mean(0)))
+        return information
+
+    def conditional_entropy(self, tokenizer: int) -> float:
+        """Equation 4.4: the entropy of the tokenizer's n-grams in each language, summed."""
+        chances = relative_frequencies(self.statistics.tokenizer(tokenizer).summed(self.labels)).data
+        return float(-xlogy(chances, chances).sum(dtype=np.float64))

@@ -1,1 +1,0 @@
-"""The jobs of the recipe: one module for each Snakemake rule."""

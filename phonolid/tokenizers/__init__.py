@@ -1,1 +1,0 @@
-"""Banks of tokenizers, and the recipes for their grammars."""

@@ -1,0 +1,64 @@
+"""Runs a script that writes a corpus's manifest."""
+
+import logging
+import os
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
+from phonolid.config.loading import RECIPE
+from phonolid.core.files import digest, file_stamp
+from phonolid.corpus.folders import files_below
+from phonolid.errors import PhonolidError
+from phonolid.workflow.code_digest import code_digest
+from phonolid.workflow.job import Job
+
+log = logging.getLogger(__name__)
+
+
+class MakeCorpus(Job):
+    script: str
+    options: dict[str, str]
+
+    @property
+    def source(self) -> Path:
+        return Path(self.script) if self.script.endswith(".py") else RECIPE / "local" / f"{self.script}.py"
+
+    def places(self) -> list[str]:
+        """The options that name what it reads."""
+        return [
+            value
+            for name, value in self.options.items()
+            if name in ("folder", "key") or os.path.isfile(value) or ("/" in value and os.path.isdir(value))
+        ]
+
+    def refuse_to_overwrite(self, out: Path) -> None:
+        for place in (*self.places(), str(self.source)):
+            if Path(place).resolve().is_relative_to(out.resolve()):
+                raise PhonolidError(
+                    f"{place} lies in {out}, where the recipe writes that corpus's manifest and removes all else. "
+                    "Move it out of data/corpora."
+                )
+
+    def fingerprint(self) -> str:
+        return " ".join([code_digest(self.source), *map(_stamp, self.places())])
+
+    def run(self, out: Path, threads: int) -> None:
+        options = [f"--{name}={value}" for name, value in self.options.items()]
+        done = subprocess.run(
+            [sys.executable, self.source.absolute(), out, *options], capture_output=True, text=True, errors="replace"
+        )
+        log.info("%s%s", done.stdout, done.stderr)
+        for line in done.stderr.splitlines():
+            if line.startswith("warning: "):
+                log.warning("%s", line)
+        if done.returncode or not (out / "manifest.tsv").exists():
+            raise PhonolidError(f"{self.source} did not write a manifest.tsv:\n{done.stderr.strip()}")
+
+
+@cache
+def _stamp(place: str) -> str:
+    """Of a file, or of all that lie below a folder."""
+    files = files_below(Path(place)) if Path(place).is_dir() else [Path(place)]
+    return digest("".join(f"{path.name!a} {file_stamp(path)}" for path in files))

@@ -1,0 +1,23 @@
+"""Writes the results tables of the three texts again, with our figures beside the published ones."""
+
+from pathlib import Path
+
+from phonolid.core.files import write_lines
+from phonolid.report.published import Published
+from phonolid.workflow.job import Job
+from phonolid.workflow.jobs.results import ScoredTests
+
+
+class Tabulate(Job):
+    published: Published
+    scored: dict[str, ScoredTests]
+
+    def run(self, out: Path, threads: int) -> None:
+        trials = {
+            (experiment, own.duration, system): own
+            for experiment, scored in self.scored.items()
+            for system in scored.scores
+            for _, own in scored.trials(system)
+            if own.condition == "closed"
+        }
+        write_lines(out, [self.published.as_markdown(trials)])

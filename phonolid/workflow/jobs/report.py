@@ -1,0 +1,38 @@
+"""Writes an experiment's report."""
+
+from pathlib import Path
+
+from phonolid.config.sweeps import Sweep
+from phonolid.core.files import digest, read_text, read_written_table
+from phonolid.inference.model import Model
+from phonolid.workflow.job import Job
+from phonolid.workflow.jobs.results import ScoredTests
+
+_TEMPLATE = Path(__file__).parents[2] / "report" / "page.html"
+
+
+class WriteReport(Job):
+    experiment: str
+    scored: ScoredTests
+    models: dict[str, Path]
+    results: Path
+    comparisons: Path
+    sweeps: dict[str, Sweep]
+    configuration: str
+
+    def fingerprint(self) -> str:
+        return digest(read_text(_TEMPLATE))
+
+    def run(self, out: Path, threads: int) -> None:
+        # Every start of Snakemake imports this module, and matplotlib is slow to import.
+        from phonolid.report.page import SystemSection, render
+
+        curves = (sweep for sweep in self.sweeps.values() if any(map(sweep.is_numeric, range(len(sweep.settings)))))
+        swept = {name for sweep in curves for name in sweep.variants}
+        sections = [
+            SystemSection.of(name, Model.load(folder), list(self.scored.trials(name)), name not in swept)
+            for name, folder in self.models.items()
+        ]
+        results, comparisons = map(read_written_table, (self.results, self.comparisons))
+        page = render(_TEMPLATE, self.experiment, sections, results, comparisons, self.sweeps, self.configuration)
+        out.write_text(page, encoding="utf-8")
