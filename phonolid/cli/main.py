@@ -51,7 +51,7 @@ def priors(text: str) -> dict[str, float]:
 
 def parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(prog="phonolid", description="Identify the language spoken in recordings.")
-    top.add_argument("--version", action=_Version, nargs=0, help="print the version")
+    top.add_argument("--version", action=_Version, nargs=0, default=argparse.SUPPRESS, help="print the version")
     commands = top.add_subparsers(required=True, dest="command", metavar="COMMAND")
 
     processing = argparse.ArgumentParser(add_help=False)
