@@ -5,12 +5,31 @@ import pytest
 from helpers import ROOT, Project, read_tsv
 from strict.sitecustomize import FILTERS
 
+from phonolid.kaldi import install
+
 
 def pytest_configure(config):
     """A deprecation warning from our own code is an error, here and in every process that the tests start."""
     for category, module in FILTERS:
         config.addinivalue_line("filterwarnings", f"error::{category.__name__}:{module}")
     os.environ["PYTHONPATH"] = str(ROOT / "tests/strict")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A test is `offline` unless it is marked otherwise, or builds on a run of the recipe."""
+    for item in items:
+        if "toy" not in item.fixturenames and not {"online", "slow"} & {mark.name for mark in item.iter_markers()}:
+            item.add_marker(pytest.mark.offline)
+
+
+@pytest.fixture(autouse=True)
+def cut_off(request, monkeypatch):
+    """An offline test finds no Kaldi and no model hub, so one that needs them fails on every machine."""
+    if request.node.get_closest_marker("offline"):
+        monkeypatch.setenv("KALDI_ROOT", os.devnull)
+        monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+        monkeypatch.setattr(install, "_search_path", install._search_path.__wrapped__)
 
 
 @pytest.fixture(scope="session")

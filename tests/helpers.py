@@ -139,3 +139,15 @@ def assert_valid_data_directory(folder):
     assert all(len(fields) == 4 and float(fields[3]) > float(fields[2]) >= 0 for fields in tables["segments"])
     assert {fields[1] for fields in tables["segments"]} == {fields[0] for fields in tables["wav.scp"]}
     assert not {b"<s>", b"</s>", b"#0"} & set(itertools.chain(*tables.get("text", [])))
+
+
+def frames_of(settings, sound):
+    return settings.prepare().frames(sound, sound.speech(settings.speech.prepare()))
+
+
+def write_small_manifest(toy, path):
+    """Two languages with no speakers given, and a test row that must never be opened."""
+    corpus = toy.folder / "data/corpora/toy"
+    rows = [r for r in read_tsv(corpus / "manifest.tsv") if r["split"] == "train" and r["language"] in ("de", "it")]
+    lines = [f"{corpus / row['path']}\t{row['language']}\ttrain\t12" for row in rows]
+    path.write_text("\n".join(["path\tlanguage\tsplit\tend", *lines, "gone.wav\tde\ttest"]), encoding="utf-8")

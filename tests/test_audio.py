@@ -1,6 +1,7 @@
+import kaldi_native_fbank as knf
 import numpy as np
 import pytest
-from helpers import speech, write_audio, write_container
+from helpers import frames_of, speech, write_audio, write_container
 
 from phonolid.audio.augmentation import add_noise, augment, telephone
 from phonolid.audio.recording import Recording
@@ -8,6 +9,7 @@ from phonolid.audio.sound import Sound
 from phonolid.audio.speech.energy import EnergyDetectorSettings
 from phonolid.audio.speech.learned import default_detector
 from phonolid.errors import PhonolidError
+from phonolid.features.mel import kaldi_mel_filters, slaney_mel_filters
 from phonolid.features.mfcc import MfccSettings
 from phonolid.kaldi.archives import read_matrices
 from phonolid.kaldi.programs import run
@@ -50,13 +52,11 @@ def test_any_format_and_rate_gives_the_same_samples(name, rate, subtype, toleran
 
 def test_level_does_not_change_the_frames():
     sound = speech()
-    frames = MfccSettings().prepare().frames(sound)
+    frames = frames_of(MfccSettings(), sound)
     np.testing.assert_allclose(frames.mean(axis=0), 0, atol=1e-4)
     np.testing.assert_allclose(frames.std(axis=0), 1, atol=1e-4)
-    np.testing.assert_allclose(
-        MfccSettings().prepare().frames(Sound(sound.samples / 32, sound.rate)), frames, atol=1e-2
-    )
-    assert MfccSettings(normalise="mean").prepare().frames(sound).std(axis=0).max() > 5
+    np.testing.assert_allclose(frames_of(MfccSettings(), Sound(sound.samples / 32, sound.rate)), frames, atol=1e-2)
+    assert frames_of(MfccSettings(normalise="mean"), sound).std(axis=0).max() > 5
 
 
 @pytest.mark.parametrize(
@@ -76,7 +76,7 @@ def test_only_channels_that_differ_count_and_none_are_mixed(second, expected, tm
     }[second]
     path = write_audio(tmp_path / "a.wav", *channels, subtype="FLOAT")
     with Recording(path) as recording:
-        assert recording.choose_channels(None, 0, recording.seconds) == expected
+        assert recording.choose_channels(None, 0, recording.seconds, default_detector()) == expected
     np.testing.assert_allclose(whole(path, 1).samples, channels[1], atol=1e-7)
 
 
@@ -92,7 +92,7 @@ def test_speech_is_found_between_stretches_of_noise(detector):
 
 @pytest.mark.parametrize("samples", [np.zeros(0), np.zeros(100), np.zeros(16000), np.full(16000, 0.3)])
 def test_silence_has_no_frames(samples):
-    assert MfccSettings().prepare().frames(Sound(samples.astype(np.float32), 16000)).shape == (0, 39)
+    assert frames_of(MfccSettings(), Sound(samples.astype(np.float32), 16000)).shape == (0, 39)
 
 
 def test_bad_audio_is_named(tmp_path):
@@ -137,3 +137,15 @@ def test_a_noisy_copy_is_as_noisy_at_any_rate():
         return np.std(augment(clean, "noise", np.random.default_rng(3)).at(8000)[:9999] - clean.at(8000)[:9999])
 
     assert noise_level(48000) == pytest.approx(noise_level(16000), rel=0.05)
+
+
+@pytest.mark.parametrize(
+    ("rate", "bands", "low_hz", "slaney"),
+    [(8000, 23, 120, False), (4000, 23, 0, False), (44200, 23, 20, False), (16000, 80, 0, True), (16000, 128, 0, True)],
+)
+def test_mel_filters_are_kaldis(rate, bands, low_hz, slaney):
+    options, framing = knf.MelBanksOptions(), knf.FrameExtractionOptions()
+    options.num_bins, options.low_freq, options.is_librosa = bands, low_hz, slaney
+    framing.samp_freq, framing.round_to_power_of_two = rate, not slaney
+    ours = slaney_mel_filters(rate, bands) if slaney else kaldi_mel_filters(rate, bands, low_hz)
+    np.testing.assert_allclose(ours, knf.MelBanks(options, framing).get_matrix().T, atol=1e-6)

@@ -40,7 +40,9 @@ def test_back_ends_recover_the_likelihoods_whatever_the_shares_of_the_classes(se
 
 def test_logistic_discounts_a_noisy_classifier_and_the_average_does_not():
     held_out, _ = simulated(2, 3000, noises=(1, 3))
-    logistic, average = (settings.fit(held_out).scales[0] for settings in (LogisticSettings(), AverageSettings()))
+    logistic, average = (
+        settings.calibration(held_out).scales[0] for settings in (LogisticSettings(), AverageSettings())
+    )
     assert logistic[0] / logistic[1] == pytest.approx(9, rel=0.35)
     assert average[0] == average[1]
 
@@ -70,7 +72,7 @@ def test_gmms_are_sized_to_the_data(segments, grows):
     corners = random.choice([-1.0, 1.0], (segments, 2))
     labels = (corners.prod(axis=1) > 0).astype(int)
     scores = (corners + 0.2 * random.standard_normal(corners.shape))[:, None]
-    backend = GmmBackendSettings().fit(HeldOut(scores, np.ones(segments), labels, labels))
+    backend = GmmBackendSettings().fit(HeldOut(scores, np.ones(segments), labels, labels)).backend
     own, others = backend.pairs[0]
     assert np.array_equal(own.covariances, others.covariances) != grows
     assert ((backend.apply(scores, np.ones(segments)).argmax(axis=1) == labels).mean() > 0.95) == grows
@@ -92,7 +94,8 @@ def distance(backend, held_out, truth):
 
 def test_gmms_on_stacked_scores_use_what_their_mean_loses():
     stacked, mean = (
-        GmmBackendSettings(scores=scores, most_gaussians=1).fit(two_views(0)[0]) for scores in ("stacked", "mean")
+        GmmBackendSettings(scores=scores, most_gaussians=1).fit(two_views(0)[0]).backend
+        for scores in ("stacked", "mean")
     )
     assert distance(stacked, *two_views(1)) < 0.03 < 0.08 < distance(mean, *two_views(1))
 

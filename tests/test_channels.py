@@ -59,7 +59,7 @@ def spoken(recording, channel):
 def test_a_leak_is_not_speech_and_a_sides_own_speech_stays(sides, path, decibels, rate):
     agent, caller = sides
     call = recorded(agent + leak(caller, decibels, path), caller + leak(agent, decibels, path), rate=rate)
-    assert call.choose_channels(None, 0, SECONDS) == [0, 1]
+    assert call.choose_channels(None, 0, SECONDS, default_detector()) == [0, 1]
     for channel, alone in enumerate(sides):
         assert np.count_nonzero(spoken(call, channel) != spoken(recorded(alone), 0)) < 50
     assert spoken(recorded(caller + leak(agent, decibels, path)), 0).sum() > 2 * spoken(call, 1).sum()
@@ -67,13 +67,13 @@ def test_a_leak_is_not_speech_and_a_sides_own_speech_stays(sides, path, decibels
 
 def test_a_side_with_nothing_but_a_leak_is_not_heard(sides):
     call = recorded(leak(sides[0], -25, "filtered"), sides[0])
-    assert call.choose_channels(None, 0, SECONDS) == [1] and not spoken(call, 0).any()
+    assert call.choose_channels(None, 0, SECONDS, default_detector()) == [1] and not spoken(call, 0).any()
 
 
 def test_a_quiet_side_that_speaks_at_the_same_time_is_no_leak(sides):
     quiet = 0.03 * np.roll(sides[1], -6 * RATE)
     call = recorded(sides[0], quiet)
-    assert call.choose_channels(None, 0, SECONDS) == [0, 1]
+    assert call.choose_channels(None, 0, SECONDS, default_detector()) == [0, 1]
     np.testing.assert_array_equal(spoken(call, 1), spoken(recorded(quiet, quiet), 1))
 
 
@@ -84,14 +84,14 @@ def test_a_quiet_side_that_speaks_at_the_same_time_is_no_leak(sides):
 )
 def test_of_two_copies_of_a_voice_the_better_is_heard(sides, better, decibels, path, noise):
     channels = [sides[0], leak(sides[0], decibels, path) + hiss(noise)]
-    assert recorded(*channels[:: -1 if better else 1]).choose_channels(None, 0, SECONDS) == [better]
+    assert recorded(*channels[:: -1 if better else 1]).choose_channels(None, 0, SECONDS, default_detector()) == [better]
 
 
 def test_a_side_that_first_speaks_late_is_found(sides):
     agent, caller = np.tile(sides[0], 18), np.pad(sides[1], (17 * SECONDS * RATE, 0))
     for briefly in (False, True):
         call = Recording(Samples(np.column_stack([agent, caller + 0.03 * agent]), RATE))
-        assert call.choose_channels(None, 0, np.inf, briefly) == [0, 1]
+        assert call.choose_channels(None, 0, np.inf, default_detector(), briefly) == [0, 1]
 
 
 def test_training_cuts_and_copies_a_side_without_its_leak(sides, tmp_path):
@@ -115,4 +115,4 @@ def test_a_side_that_says_only_single_words_is_no_copy(sides):
     answers = np.resize(np.pad(word, (0, int(0.4 * RATE))), SECONDS * RATE) * (np.arange(SECONDS * RATE) < 6 * RATE)
     # What both lines pick up makes them look related.
     clicks[:: RATE // 3] = 0.05
-    assert recorded(sides[0] + clicks, answers + clicks).choose_channels(None, 0, SECONDS) == [0, 1]
+    assert recorded(sides[0] + clicks, answers + clicks).choose_channels(None, 0, SECONDS, default_detector()) == [0, 1]

@@ -90,19 +90,27 @@ def test_only_what_can_change_an_output_changes_the_digest(old, new, reruns, tmp
 
 
 def reached_by(step):
-    return {text.partition(":")[0] for text in reachable_code(ROOT / f"phonolid/stages/{step}.py")}
+    return {text.partition(":")[0] for text in reachable_code(ROOT / f"phonolid/workflow/jobs/{step}.py")}
 
 
 @pytest.mark.parametrize(
     ("step", "runs", "does_not"),
     [
-        ("features", {"Mfcc.frames", "Losses.advance", "_leaked_steps", "_decide"}, {"build_graph", "read_manifest"}),
+        (
+            "features",
+            {"Mfcc.frames", "Losses.advance", "_leaked_steps", "_speech_frames"},
+            {"build_graph", "read_manifest"},
+        ),
         (
             "counts",
-            {"Exact.count", "Lattices.decoder_options", "product", "_VectorModel"},
+            {"ExactCounter.count", "LatticeCounter.decoder_options", "product", "_VectorModel"},
             {"SvmSettings._solve", "ToptSettings.fit"},
         ),
-        ("classifier", {"SvmSettings._solve", "Vsm.referring_to", "assign_folds"}, {"calibrate", "build_graph"}),
+        (
+            "classifier",
+            {"SvmSettings._solve", "VsmSettings.with_dev_rows", "assign_folds"},
+            {"calibrate", "build_graph"},
+        ),
     ],
 )
 def test_a_step_depends_on_what_it_runs(step, runs, does_not):
@@ -111,6 +119,6 @@ def test_a_step_depends_on_what_it_runs(step, runs, does_not):
 
 @pytest.mark.parametrize("step", list(OUTPUTS)[: list(OUTPUTS).index("results")])
 def test_no_sentence_is_part_of_a_costly_steps_digest(step):
-    texts = reachable_code(ROOT / f"phonolid/stages/{step}.py")
+    texts = reachable_code(ROOT / f"phonolid/workflow/jobs/{step}.py")
     strings = (found for text in texts for found in re.findall(r"""(['"])(.*?)\1""", text))
     assert not [string for _, string in strings if re.search(r"\b(the|is|has|was|no|an?) [a-z]{2,} [a-z]", string)]

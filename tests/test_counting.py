@@ -7,9 +7,8 @@ import pytest
 from scipy.special import logsumexp, softmax
 from scipy.stats import norm
 
-from phonolid.extractors.bank import Bank
 from phonolid.extractors.bank_training import BankSettings
-from phonolid.features.mfcc import Mfcc
+from phonolid.features.mfcc import MfccSettings
 from phonolid.kaldi.archives import matrix_entry
 from phonolid.kaldi.monophones import compile_graph, write_flat_model
 from phonolid.kaldi.programs import run
@@ -29,7 +28,13 @@ def make_grammar(kind, phones, random):
     if kind in ("null", "subset"):
         return Grammar.loop(kind, range(phones) if kind == "null" else random.permutation(phones)[1:])
     chances = random.dirichlet(np.ones(phones), sum(phones**n for n in range(KINDS.index(kind) - 1)))
-    return Grammar(name=kind, phones=tuple(range(phones)), log_weights=np.log(chances * phones), scale=2.0)
+    return Grammar(
+        name=kind,
+        phones=tuple(range(phones)),
+        order=KINDS.index(kind) - 1,
+        log_weights=np.log(chances * phones),
+        scale=2.0,
+    )
 
 
 def make_case(kind, seed, phones, frames, scale=0.3, spread=4.0, order=3):
@@ -169,8 +174,8 @@ def test_each_order_sums_to_one_less_than_the_one_before(counter, order):
 
 def test_a_flat_grammar_is_the_null_grammar():
     scores, null = make_case("null", 4, 18, 150)
-    flat = Grammar(name="flat", phones=tuple(range(18)), log_weights=np.zeros((19, 18)), scale=15)
-    flat_search = Search(null.stay, [flat], null.acoustic_scale, 3)
+    flat = Grammar(name="flat", phones=tuple(range(18)), order=2, log_weights=np.zeros((19, 18)), scale=15)
+    flat_search = Search(null.self_loops, [flat], null.acoustic_scale, 3)
     np.testing.assert_allclose(
         count(ExactCounter(), scores, flat_search), count(ExactCounter(), scores, null), rtol=1e-3
     )
@@ -183,15 +188,15 @@ def make_bank(grammars, **settings):
     recogniser = Recogniser(
         phones=tuple("abcdefghijklmnopqrst"),
         self_loops=np.full((20, 3), 0.6),
-        gaussians=gaussians.astype(np.float32),
+        emission_weights=gaussians.astype(np.float32),
     )
-    return Bank(settings=BankSettings(count_order=3, prune=0, **settings), recogniser=recogniser, grammars=grammars)
+    return BankSettings(count_order=3, prune=0, **settings).with_grammars(recogniser, grammars)
 
 
 @pytest.mark.parametrize("components", [1, 2])
 def test_state_scores_are_the_log_of_the_mixture(components):
     recogniser = make_bank([]).recogniser
-    recogniser = recogniser.model_copy(update={"gaussians": recogniser.emission_weights[:, :components]})
+    recogniser = recogniser.replaced(emission_weights=recogniser.emission_weights[:, :components])
     frames = np.random.default_rng(6).standard_normal((9000, 39)).astype(np.float32)
     terms = np.column_stack([frames, frames**2, np.ones(len(frames))])
     expected = logsumexp(np.einsum("td,skd->tsk", terms, recogniser.emission_weights[3:].astype(float)), axis=2)
@@ -209,7 +214,7 @@ def test_state_scores_hold_for_any_shape_units_and_outliers(seed):
     frames[0], frames[1] = 0, 30 * frames[1]
     constants = norm.logpdf(0, means, spreads).sum(axis=2, keepdims=True)
     gaussians = np.concatenate([means / spreads**2, -0.5 / spreads**2, constants], axis=2).astype(np.float32)
-    recogniser = Recogniser(phones=("x",) * phones, self_loops=np.full((phones, 3), 0.5), gaussians=gaussians)
+    recogniser = Recogniser(phones=("x",) * phones, self_loops=np.full((phones, 3), 0.5), emission_weights=gaussians)
     expected = logsumexp(norm.logpdf(frames[:, None, None], means, spreads).sum(axis=3), axis=2)
     np.testing.assert_allclose(recogniser.scorer(range(phones))(frames), expected, rtol=1e-3, atol=0.02)
 
@@ -224,7 +229,9 @@ def test_a_linear_recogniser_loses_nothing_to_the_squares_of_large_frames():
 def test_packed_trigrams_equal_those_of_separate_histories(phones):
     scores, loop = make_case("null", phones, phones, 110)
     loop = replace(loop, self_loops=np.random.default_rng(phones).choice([0.01, 0.5, 0.99], (phones, 3)))
-    flat = Grammar(name="flat", phones=tuple(range(phones)), log_weights=np.zeros((1 + phones + phones**2, phones)))
+    flat = Grammar(
+        name="flat", phones=tuple(range(phones)), order=3, log_weights=np.zeros((1 + phones + phones**2, phones))
+    )
     expected = count(ExactCounter(), scores, replace(loop, grammars=[flat]))
     np.testing.assert_allclose(count(ExactCounter(), scores, loop), expected, rtol=1e-3, atol=1e-7)
 
@@ -233,9 +240,9 @@ def test_packed_trigrams_equal_those_of_separate_histories(phones):
 def test_a_tokenizer_counts_the_same_alone_and_in_a_bank(counts):
     frames = np.random.default_rng(7).standard_normal((200, 39)).astype(np.float32)
     grammars = [Grammar.loop("a", [0, 3, 9]), Grammar.loop("b", [3, 4, 17, 19])]
-    together = make_bank(grammars, counts=counts).apply([frames], Mfcc.frame_format)
+    together = make_bank(grammars, counts=counts).apply([frames], MfccSettings().prepare().frame_format)
     for number, grammar in enumerate(grammars):
-        alone = make_bank([grammar], counts=counts).apply([frames], Mfcc.frame_format)
+        alone = make_bank([grammar], counts=counts).apply([frames], MfccSettings().prepare().frame_format)
         np.testing.assert_allclose(together.tokenizer(number).matrix.toarray(), alone.counts.toarray(), atol=1e-3)
 
 
@@ -243,12 +250,12 @@ def test_a_tokenizer_counts_the_same_alone_and_in_a_bank(counts):
 def test_thirty_minutes_neither_underflow_nor_need_more_memory_than_two(scale):
     bank = make_bank([Grammar.loop("null", range(20))], counts={"acoustic_scale": scale})
     minute = np.random.default_rng(8).standard_normal((6000, 39)).astype(np.float32)
-    one = bank.apply([minute], Mfcc.frame_format).matrix.toarray()
+    one = bank.apply([minute], MfccSettings().prepare().frame_format).matrix.toarray()
     peaks = {}
     for minutes in (2, 30):
         frames = np.tile(minute, (minutes, 1))
         tracemalloc.start()
-        counts = bank.apply([frames], Mfcc.frame_format).matrix.toarray()
+        counts = bank.apply([frames], MfccSettings().prepare().frame_format).matrix.toarray()
         peaks[minutes] = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         np.testing.assert_allclose(counts, minutes * one, rtol=1e-3, atol=1e-6)

@@ -16,6 +16,7 @@ from phonolid.audio.losses import Losses
 from phonolid.audio.recording import Recording
 from phonolid.audio.seeking import TrackReader
 from phonolid.audio.sound import Sound
+from phonolid.audio.speech.learned import default_detector
 from phonolid.audio.tracks import Samples
 from phonolid.errors import PhonolidError
 
@@ -257,7 +258,7 @@ def test_the_channels_of_all_sound_tracks_are_numbered_on(voice):
     other = np.resize(speech("Ganz andere Worte stehen auf der zweiten Spur.", "de").samples, len(voice.samples))
     silent = np.zeros((len(other), 2))
     with Recording(encoded("matroska", "aac", 16000, silent, voice.samples, other, voice.samples / 2)) as recording:
-        channels = recording.choose_channels(None, 0, recording.seconds)
+        channels = recording.choose_channels(None, 0, recording.seconds, default_detector())
         assert [(channel, recording.track_of(channel)) for channel in channels] == [(2, 1), (3, 2)]
 
 

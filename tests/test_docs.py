@@ -12,7 +12,9 @@ import soundfile
 from helpers import ROOT, Project, jobs_of, read_tsv
 
 from phonolid.config.loading import load_config
+from phonolid.core.kinds import Kind, records_within
 from phonolid.corpus.manifest import read_manifest
+from phonolid.inference.model import Model
 from tools import document_settings
 
 PAGES = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
@@ -53,7 +55,10 @@ def test_the_commands_and_the_python_example_run(toy, toy_audio, tmp_path):
     shutil.copy(toy_audio["de"], tmp_path / "call.wav")
     (commands,) = examples("identify.md", "bash")
     in_readme = [
-        line for own in examples("../README.md", "bash") for line in own.splitlines() if line[:8] == "phonolid"
+        line.partition("#")[0].strip()
+        for own in examples("../README.md", "bash")
+        for line in own.splitlines()
+        if line[:8] == "phonolid"
     ]
     assert in_readme and set(in_readme) <= set(commands.splitlines())
     # The smallest Whisper stands in for the default one, to spare a download.
@@ -88,27 +93,20 @@ def test_the_example_of_recognisers_from_elsewhere_is_valid(tmp_path):
     assert (recognisers["mono"].frames.energy, recognisers["hungarian"].holds) == (False, "softened")
 
 
-def test_a_corpus_a_recogniser_and_a_system_are_added_as_described(toy, tmp_path):
-    package = shutil.copytree(ROOT / "phonolid", tmp_path / "phonolid")
-    *files, system = examples("architecture.md", "python")
-    for code in files:
-        (tmp_path / code.split()[1]).write_text(code)
-    bayes = "from phonolid.classifiers.bayes import Bayes, BayesSettings\n"
-    for name, start, joined in [
-        (
-            "recognisers/kinds.py",
-            "Derived = ",
-            "from phonolid.phonotactics.recognisers.sticky import Sticky\nDerived = Sticky | ",
-        ),
-        (
-            "systems/__init__.py",
-            "ClassifierSettings = Annotated[",
-            f"{bayes}ClassifierSettings = Annotated[BayesSettings | ",
-        ),
-        ("systems/__init__.py", "Classifier = Annotated[", "Classifier = Annotated[Bayes | "),
-        ("config_systems.py", "RecogniserSystem = ", f"{bayes}{system}RecogniserSystem = BayesSystem | "),
-    ]:
-        (package / name).write_text((package / name).read_text().replace(start, joined))
+def test_the_page_on_the_model_format_has_every_stored_key_and_kind():
+    named = set(re.findall(r"`(\w+)`", (ROOT / "docs/model-format.md").read_text()))
+    for part in records_within(Model):
+        assert {*part.model_fields, *(part.names() if issubclass(part, Kind) else ())} <= named, part
+
+
+def test_each_new_kind_is_one_file_and_one_line_as_described(toy, tmp_path):
+    shutil.copytree(ROOT / "phonolid", tmp_path / "phonolid")
+    shutil.copytree(ROOT / "conf", tmp_path / "conf")
+    for code in examples("architecture.md", "python"):
+        path, table, line = re.match(r"# ([\w/.]+)(?:, and in (\S+): (.*))?", code).groups()
+        (tmp_path / path).write_text(code)
+        if table:
+            (tmp_path / table).write_text((tmp_path / table).read_text().replace("    {\n", f"    {{\n{line}\n", 1))
     copy_toy_audio(toy, tmp_path, "recordings/{language}_{speaker}_{split}.wav")
     project = Project(tmp_path)
     project.configure(*examples("architecture.md", "yaml"))

@@ -10,6 +10,7 @@ from safetensors.numpy import load_file
 from scipy.special import erf, softmax
 
 from phonolid.audio.sound import Sound
+from phonolid.audio.speech.learned import default_detector
 from phonolid.errors import PhonolidError
 from phonolid.features.encoder import EncoderSettings
 from phonolid.kaldi.archives import matrix_entry, read_matrices
@@ -84,7 +85,8 @@ def test_the_input_is_whispers(encoder):
 
 def test_frames_cover_the_speech_alone_and_survive_storage(encoder, tmp_path):
     sound = speech()
-    frames = encoder.frames(Sound(np.pad(sound.samples, 5 * 16000), 16000))
+    padded = Sound(np.pad(sound.samples, 5 * 16000), 16000)
+    frames = encoder.frames(padded, padded.speech(default_detector()))
     assert len(frames) == pytest.approx(50 * sound.seconds, abs=25) and frames.shape[1] == encoder.frame_format.width
     (tmp_path / "a.ark").write_bytes(matrix_entry("a", frames, encoder.frame_format.quantisation_step))
     assert (tmp_path / "a.ark").stat().st_size < frames.size + 50

@@ -8,16 +8,19 @@ from scipy.special import softmax
 from scipy.stats import norm
 
 from phonolid.audio.sound import Sound
+from phonolid.audio.speech.learned import default_detector
 from phonolid.classifiers.adapted import AdaptedSettings
 from phonolid.classifiers.lm_training import LmSettings, least_perplexity, log_probabilities
 from phonolid.classifiers.regression import RegressionSettings
+from phonolid.core.gmm import DiagonalGmm
 from phonolid.corpus.genders import find_genders
 from phonolid.extractors.durations import DurationSettings, log_durations
 from phonolid.extractors.ivector import IvectorSettings
-from phonolid.extractors.ubm import Ubm, UbmSettings
+from phonolid.extractors.protocol import ExtractorData
+from phonolid.extractors.ubm import Ubm
 from phonolid.features.frame_format import FrameFormat
-from phonolid.features.mfcc import Mfcc
-from phonolid.features.pitch import PitchFlux
+from phonolid.features.mfcc import MfccSettings
+from phonolid.features.pitch import PitchFlux, voiced_pitches
 from phonolid.kaldi.archives import read_matrices, vector_entries
 from phonolid.kaldi.programs import run
 from phonolid.phonotactics.recognisers.recogniser import Recogniser
@@ -55,8 +58,9 @@ def test_trigram_models_sum_to_one_and_em_finds_the_least_perplexity():
 
 def test_adapted_scores_are_likelihood_ratios_of_map_models():
     random = np.random.default_rng(0)
-    settings, centres = UbmSettings(deltas="none", acoustic_scale=1), np.array([[-30.0], [30]])
-    ubm = Ubm(settings=settings, weights=np.full(2, 0.5), means=centres, variances=np.full((2, 1), 4.0))
+    centres = np.array([[-30.0], [30]])
+    gmm = DiagonalGmm(weights=np.full(2, 0.5), means=centres, variances=np.full((2, 1), 4.0))
+    ubm = Ubm(shifted_deltas=None, centred=False, gmm=gmm, acoustic_scale=1)
     labels, female = np.array([0, 0, 1, 1]), np.array([False, True, False, True])
     clips = [centres[(random.random(40) < n / 6).astype(int)] + random.normal(n / 2, 2, (40, 1)) for n in range(1, 6)]
     counts = ubm.apply(clips, FrameFormat(width=1, rate=100))
@@ -93,7 +97,9 @@ def test_durations_tell_languages_that_differ_in_nothing_else():
         return np.eye(9, dtype=np.float32)[np.repeat(states, 1 + random.poisson(1 + 2 * (states // 3 == long_phone)))]
 
     clips = list(map(clip, labels))
-    counts = DurationSettings(gaussians=2).fit(recogniser, clips).apply(clips, FrameFormat(width=9, rate=100))
+    counts = (
+        DurationSettings(gaussians=2).fit(ExtractorData(clips, recogniser)).apply(clips, FrameFormat(width=9, rate=100))
+    )
     fitted = AdaptedSettings().fit(examples(counts.rows(np.arange(30)), labels[:30]))
     assert (fitted.apply(counts)[30:, 0].argmax(axis=1) == labels[30:]).all()
 
@@ -102,14 +108,12 @@ def glide(first_hz, last_hz):
     periods = np.linspace(8000 / first_hz, 8000 / last_hz, 2400)
     phases = 2 * np.pi * np.cumsum(1 / periods)
     samples = sum(np.sin(k * phases) / k for k in range(1, 9)) / 4
-    sound = Sound(samples.astype(np.float32), 8000)
-    sound._speech[PitchFlux().speech] = np.arange(30) < 26
-    return sound
+    return Sound(samples.astype(np.float32), 8000)
 
 
 @pytest.mark.parametrize(("first", "last", "peak"), [(100, 100, 5), (8000 / 70, 8000 / 130, 7), (8000 / 130, 80, 4)])
 def test_pitch_flux_peaks_at_the_change_of_period(first, last, peak):
-    assert PitchFlux().frames(glide(first, last))[3:].mean(axis=0).argmax() == peak
+    assert PitchFlux().frames(glide(first, last), np.arange(30) < 26)[3:].mean(axis=0).argmax() == peak
 
 
 @pytest.mark.parametrize(
@@ -120,7 +124,9 @@ def test_pitch_agrees_with_kaldis_tracker_and_gives_the_gender(voice, female, tm
     path = write_audio(tmp_path / "a.wav", sound.samples, rate=8000)
     run("compute-kaldi-pitch-feats --sample-frequency=8000 scp:- ark:pitch", tmp_path, b"a a.wav\n")
     periodicity, hz = next(read_matrices(tmp_path / "pitch")).T
-    assert np.median(PitchFlux().voiced_pitches(sound)) == pytest.approx(np.median(hz[periodicity > 0.8]), rel=0.06)
+    assert np.median(voiced_pitches(sound, sound.speech(default_detector()))) == pytest.approx(
+        np.median(hz[periodicity > 0.8]), rel=0.06
+    )
     unknown = segment(path, end=sound.seconds)
     copy, stated = unknown.model_copy(update={"effect": "faster"}), segment("gone.wav", gender="Female")
     assert find_genders([stated, unknown, copy]) == [(True, False), (female, True), (female, True)]
@@ -130,9 +136,9 @@ def test_ivectors_separate_classes_and_do_not_depend_on_their_batch():
     random, labels = np.random.default_rng(0), np.arange(80) % 2
     clips = [random.normal(0.4 * label * np.eye(39)[0], 1, (200, 39)).astype(np.float32) for label in labels]
     extractor = IvectorSettings(gaussians=4, dimensions=5, iterations=3).fit(clips[:40])
-    counts = extractor.apply([*clips, clips[0][:0]], Mfcc.frame_format)
+    counts = extractor.apply([*clips, clips[0][:0]], MfccSettings().prepare().frame_format)
     np.testing.assert_array_equal(
-        extractor.apply(clips[7:8], Mfcc.frame_format).matrix.toarray(), counts.matrix[7].toarray()
+        extractor.apply(clips[7:8], MfccSettings().prepare().frame_format).matrix.toarray(), counts.matrix[7].toarray()
     )
     assert counts.seconds[-2:].tolist() == [2, 0]
     scores = RegressionSettings().fit(examples(counts.rows(np.arange(40)), labels[:40])).apply(counts)

@@ -15,13 +15,14 @@ import pytest
 import soundfile
 from encoding import cut_short, encoded
 from helpers import Project, read_tsv, row, write_audio, write_container
+from scipy.special import softmax
 
 from phonolid import Model, PhonolidError
 from phonolid.audio.decoders import open_tracks
 from phonolid.audio.sound import Sound
 from phonolid.audio.tracks import Samples
-from phonolid.cli import evaluate, identify
-from phonolid.corpus.cutting import make_segments
+from phonolid.cli import identify
+from phonolid.evaluation.model_evaluation import evaluate_model
 from phonolid.inference.candidates import Candidates
 from phonolid.inference.timeline import viterbi_smoothing
 from tools.non_speech import KINDS, non_speech
@@ -129,9 +130,8 @@ def test_the_operating_point(model, clips):
 
 def test_priors_by_hand():
     def chances(**priors):
-        return probabilities(
-            Candidates(["a", "b.x", "b.y", "c"], None, [], priors).log_posteriors(np.log([[1.0, 1, 3, 1]]))
-        )[0]
+        candidates = Candidates(["a", "b.x", "b.y", "c"], None, [], priors)
+        return softmax(candidates.log_posteriors(np.log([[1.0, 1, 3, 1]]))[0])
 
     np.testing.assert_allclose(chances(), [1 / 4, 2 / 4, 1 / 4])
     np.testing.assert_allclose(chances(a=0.8), np.array([0.8, 0.2, 0.1]) / 1.1)
@@ -169,7 +169,7 @@ def test_explanations_name_phones_heard_during_the_speech(toy, clips, system):
 def test_contributions_sum_to_the_score(toy, clips):
     recipe = Model.load(toy.folder / "exp/toy/topt-information/model")
     classifier, statistics = recipe.branches[0].classifier, recipe.extract([Sound(clips["de"], RATE)])[0]
-    scores = classifier.apply(statistics)[0] - [own.biases for own in classifier.hyperplanes]
+    scores = classifier.apply(statistics)[0] - [own.biases for own in classifier.svm_sets]
     contrast, scales = np.arange(6.0), 1.0 + np.arange(len(scores))
     assert classifier.vector(statistics) @ classifier.column_weights(contrast, scales) == pytest.approx(
         scales @ scores @ contrast, abs=1e-2
@@ -222,7 +222,7 @@ def test_a_moved_model_needs_no_network_home_or_kaldi(trained, toy_audio, tmp_pa
         ("model.npz", lambda data: data[:1000], "damaged"),
         ("model.npz", lambda data: data[:99999] + bytes(99) + data[100098:], "damaged"),
         ("model.json", lambda data: data[:100], "damaged"),
-        ("model.json", lambda data: data.replace(b'"format": 1', b'"format": 2'), "newer phonolid"),
+        ("model.json", lambda data: data.replace(b'"format": 2', b'"format": 3'), "newer phonolid"),
         ("model.json", lambda data: data.replace(b'"de", ', b"", 1), "damaged"),
     ],
 )
@@ -306,6 +306,6 @@ def test_evaluate_opens_a_long_file_once_for_its_rows_in_any_order(model, clips,
         row(path, "es" if 10 <= s < 20 else "de", id=f"{path}{s}", start=s, end=s + 5) for s in starts for path in paths
     ]
     monkeypatch.setattr("phonolid.audio.recording.open_tracks", opening := Mock(side_effect=open_tracks))
-    found = evaluate.measure(model, make_segments(rows, None), None, 1)
+    found = evaluate_model(model, rows, None, False, 1)
     assert opening.call_count == 4 and found["results"][0]["accuracy"] == 80
     assert found["confusions"] == {"de": {"de": 4, "no-speech": 2}, "es": {"es": 4}}

@@ -62,13 +62,15 @@ def test_a_second_run_does_nothing(methods):
 def test_the_neural_recogniser_learns_the_alignments(methods, monkeypatch):
     monkeypatch.chdir(methods.folder)
     model = Model.load("exp/toy-methods/toy-neural/model")
-    assert len(model.sources) == 1 and len(model.branches) == 2
+    assert len(model.front_ends) == 1 and len(model.branches) == 2
     member = Member(
         methods.one("exp/shared/recognisers/toy-fr-*"),
         read_features(methods.one("data/features/toy-fr-*").relative_to(methods.folder)),
     )
     head = model.branches[1].extractors[0].recogniser
-    right = [head.align(model.sources[0].encode(frames)) // 3 == states // 3 for frames, states in member.aligned()]
+    right = [
+        head.align(model.front_ends[0].source.encode(frames)) // 3 == states // 3 for frames, states in member.aligned()
+    ]
     assert np.concatenate(right).mean() > 0.55
 
 

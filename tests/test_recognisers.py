@@ -10,6 +10,7 @@ from scipy.special import log_softmax
 from phonolid.audio.augmentation import augment
 from phonolid.audio.recording import Recording
 from phonolid.audio.sound import Sound
+from phonolid.core.network import activations
 from phonolid.errors import PhonolidError
 from phonolid.features.bottleneck import Bottleneck
 from phonolid.features.external import ExternalSettings
@@ -28,7 +29,7 @@ def test_lumped_models_score_as_they_did_alone():
 
     def member(name, phones, gaussians):
         terms = random.standard_normal((3 * len(phones), gaussians, 5)).astype(np.float32)
-        return Recogniser(name=name, phones=phones, self_loops=random.random((len(phones), 3)), gaussians=terms)
+        return Recogniser(name=name, phones=phones, self_loops=random.random((len(phones), 3)), emission_weights=terms)
 
     def scores(recogniser):
         return recogniser.scorer(range(len(recogniser.phones)))(frames)
@@ -44,15 +45,15 @@ def network(sizes):
     *shared, output = initial_layers(sizes, np.random.default_rng(0))
     for layer in shared:
         layer.biases[:] = 0.1
-    return Bottleneck(mfcc=MfccSettings().prepare(), layers=tuple(shared)), output
+    return Bottleneck(mfcc=MfccSettings().prepare(), context=range(-15, 16, 3), layers=tuple(shared)), output
 
 
 def test_gradients_agree_with_differences_and_spare_other_languages():
     hidden, output = network([4, 6, 5, 3, 7])
     inputs, states = np.random.default_rng(1).standard_normal((8, 4)), np.arange(8) % 4
-    rivals = np.tile(np.arange(7) < 4, (8, 1))
-    loss, slopes = gradients(hidden, output, inputs, states, rivals)
-    logits = output.apply(hidden.activations(inputs)[-1])[:, :4]
+    competing = np.tile(np.arange(7) < 4, (8, 1))
+    loss, slopes = gradients([*hidden.layers, output], inputs, states, competing)
+    logits = output.apply(activations(hidden.layers, inputs)[-1])[:, :4]
     assert loss == pytest.approx(-log_softmax(logits, axis=1)[np.arange(8), states].mean())
     assert not slopes[-1].weights[:, 4:].any()
     for layer, slope in zip([*hidden.layers, output], slopes, strict=True):
@@ -60,7 +61,7 @@ def test_gradients_agree_with_differences_and_spare_other_languages():
             for place in np.ndindex(values.shape):
                 before = values[place]
                 values[place] += 1e-5
-                change = gradients(hidden, output, inputs, states, rivals)[0] - loss
+                change = gradients([*hidden.layers, output], inputs, states, competing)[0] - loss
                 assert change / (values[place] - before) == pytest.approx(expected[place], abs=1e-3)
                 values[place] = before
 
@@ -99,8 +100,7 @@ class Outside:
         with Recording(self.folder / "audio/de/call.wav") as recording:
             sound = recording.sound(0, start, end)
         sound = augment(sound, effect, None) if effect else sound
-        sound._speech[source.speech] = np.ones(int(100 * sound.seconds), bool)
-        return source.prepare().frames(sound)
+        return source.prepare().frames(sound, np.ones(int(100 * sound.seconds), bool))
 
     def phones(self, content, **options):
         return "".join("abc"[i] for i in phone_string(self.frames(content, "phones", **options).argmax(axis=1)))
@@ -165,7 +165,7 @@ def test_samples_have_no_external_file(outside):
         folder="x", suffix=".rec", holds="phones", phones=str(outside.folder / "phones")
     ).prepare()
     with pytest.raises(PhonolidError, match="needs a file"):
-        source.frames(Sound(np.zeros(8000, np.float32), 8000))
+        source.frames(Sound(np.zeros(8000, np.float32), 8000), np.zeros(100, bool))
 
 
 def test_a_monophone_model_of_kaldis_recipes_scores_as_kaldi_does(tmp_path):

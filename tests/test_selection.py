@@ -33,7 +33,7 @@ def planted(seed=0):
 
 
 def vectors_of(data):
-    return WeightingSettings().apply(data.statistics, WeightingSettings().fit(data.statistics)).toarray()
+    return WeightingSettings().fit(data.statistics).apply(data.statistics).toarray()
 
 
 def test_chi_squared_agrees_with_scipy():
@@ -57,7 +57,7 @@ def test_the_mean_difference_by_hand():
 @pytest.mark.parametrize("kind", ["margin", "chi-squared", "combined", "iterative", "counts"])
 def test_rankings_keep_what_they_value_and_the_rest_has_no_say(kind):
     fitted = VsmSettings(selection={"kind": kind, "keep": 0.1}).fit(planted())
-    assert fitted.hyperplanes[0].columns.tolist() == ([3, 4, 5] if kind == "counts" else [0, 1, 2])
+    assert fitted.svm_sets[0].columns.tolist() == ([3, 4, 5] if kind == "counts" else [0, 1, 2])
     test = planted(1)
     scores = fitted.apply(test.statistics)
     assert (np.mean(scores[:, 0].argmax(axis=1) == test.labels) > 0.95) == (kind != "counts")
@@ -104,7 +104,7 @@ def test_pairwise_svms_agree_with_scikit_learn():
 def test_expanded_queries_by_hand(feedback, expanded):
     # By cosine the first reference is the nearest, though the second has the larger product.
     references, labels = csr_matrix([[1, 0], [4, 0.5], [1, 3], [0, 1]]), np.array([0, 0, 1, 1])
-    found = feedback.expand(csr_matrix(QUERY), QUERY[None], feedback.fit(references, labels, np.eye(2)))
+    found = feedback.fit(references, labels, np.eye(2)).expand(csr_matrix(QUERY), QUERY[None])
     np.testing.assert_allclose(found[0], expanded)
 
 

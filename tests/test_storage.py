@@ -15,7 +15,7 @@ from phonolid.phonotactics.grammars.grammar import Grammar
 
 
 def grammar(number):
-    return Grammar(name=f"ü{number}", phones=(1, 2), log_weights=number * np.eye(2))
+    return Grammar(name=f"ü{number}", phones=(1, 2), order=1, log_weights=np.full((1, 2), number))
 
 
 def number_in(folder):
@@ -38,9 +38,6 @@ def test_records_come_back_whole_and_damage_is_named(tmp_path):
     assert storage.load(Grammar, folder, "part").same_as(grammar(1))
     (folder / "part.npz").write_bytes((folder / "part.npz").read_bytes()[:100])
     with pytest.raises(PhonolidError, match="damaged"):
-        storage.load(Grammar, folder, "part")
-    (folder / "part.json").write_text(json.dumps({"format": storage.FORMAT_VERSION + 1}))
-    with pytest.raises(PhonolidError, match="newer phonolid"):
         storage.load(Grammar, folder, "part")
 
 

@@ -8,9 +8,9 @@ from sklearn.metrics import mutual_info_score
 from sklearn.svm import LinearSVC
 
 from phonolid.errors import PhonolidError
-from phonolid.extractors.bank import Bank
 from phonolid.extractors.bank_training import BankSettings
-from phonolid.features.mfcc import Mfcc
+from phonolid.extractors.protocol import ExtractorData, ParentStatistics
+from phonolid.features.mfcc import MfccSettings
 from phonolid.phonotactics.grammars.export import write_probabilities
 from phonolid.phonotactics.grammars.grammar import Grammar
 from phonolid.phonotactics.recognisers.recogniser import Recogniser
@@ -37,14 +37,10 @@ def planted(classes=4, phones=12):
 def test_vectors_by_hand():
     counts = statistics([[1, 3, 2, 0, 0, 2, 5], [0, 0, 0, 0, 0, 0, 0]], [[2, 4], [1]])
     plain = WeightingSettings(power=1, rarity=0, unit_length=False)
-    np.testing.assert_allclose(
-        plain.apply(counts, plain.fit(counts)).toarray(), [[0.25, 0.75, 0.5, 0, 0, 0.5, 1], [0] * 7]
-    )
+    np.testing.assert_allclose(plain.fit(counts).apply(counts).toarray(), [[0.25, 0.75, 0.5, 0, 0, 0.5, 1], [0] * 7])
     first = np.array([0.25, 0.75, 0.5, 0, 0, 0.5]) ** 0.25
     expected = np.append(first / np.linalg.norm(first), 1) / np.sqrt(2)
-    np.testing.assert_allclose(
-        WeightingSettings().apply(counts, WeightingSettings().fit(counts)).toarray()[0], expected, rtol=1e-5
-    )
+    np.testing.assert_allclose(WeightingSettings().fit(counts).apply(counts).toarray()[0], expected, rtol=1e-5)
     assert counts.matrix[0, 1] == 3
 
 
@@ -64,22 +60,24 @@ def test_svms_agree_with_a_primal_solver_and_with_themselves(classes):
 
 @pytest.mark.parametrize("ranking", ["margin", "information"])
 def test_topts_find_the_telling_phones(ranking):
-    grammars = ToptSettings(size=2, tokenizers="all", ranking=ranking).fit(planted())
+    grammars = ToptSettings(size=2, tokenizers="all", ranking=ranking).fit(12, planted())
     assert {g.name: g.phones for g in grammars} == {"a": (0, 1), "b": (2, 3), "c": (4, 5), "d": (6, 7)}
 
 
 def test_mutual_information_agrees_with_scikit_learn():
-    evidence = planted()
-    unigrams = evidence.statistics.matrix.toarray()[:, :12]
+    parent_counts = planted()
+    unigrams = parent_counts.statistics.matrix.toarray()[:, :12]
     frequencies = unigrams / unigrams.sum(axis=1, keepdims=True)
-    expected = [[mutual_info_score(evidence.labels == k, f > np.median(f)) for f in frequencies.T] for k in range(4)]
-    np.testing.assert_allclose(evidence.mutual_information(), expected, atol=1e-9)
+    expected = [
+        [mutual_info_score(parent_counts.labels == k, f > np.median(f)) for f in frequencies.T] for k in range(4)
+    ]
+    np.testing.assert_allclose(parent_counts.mutual_information(), expected, atol=1e-9)
 
 
 def test_conditional_entropy_by_hand():
     counts = statistics([[9, 1, 0], [9, 0, 1], [9, 4, 0]], [[1], [2]])
-    evidence = ParentCounts([], counts, np.array([0, 0, 1]), "ab")
-    assert [evidence.conditional_entropy(k) for k in (0, 1)] == pytest.approx([0, np.log(2)])
+    parent_counts = ParentCounts([], counts, np.array([0, 0, 1]), "ab")
+    assert [parent_counts.conditional_entropy(k) for k in (0, 1)] == pytest.approx([0, np.log(2)])
 
 
 def test_merit_is_measured_again_after_each_choice():
@@ -96,7 +94,7 @@ def test_talm_weights_by_hand():
 
 @pytest.mark.parametrize("order", [1, 2, 3])
 def test_talms_favour_the_telling_phones_and_are_readable(order, tmp_path):
-    grammar = TalmSettings(grammar_order=order).fit(planted())[1]
+    grammar = TalmSettings(grammar_order=order).fit(12, planted())[1]
     assert set(np.argsort(grammar.log_weights[0])[-2:]) == {2, 3}
     write_probabilities(tmp_path / "g.tsv", grammar, list("abcdefghijk="))
     table = read_tsv(tmp_path / "g.tsv")
@@ -106,15 +104,15 @@ def test_talms_favour_the_telling_phones_and_are_readable(order, tmp_path):
 
 
 def test_two_languages_give_one_topt():
-    assert len(ToptSettings(size=4, tokenizers="all").fit(planted(classes=2))) == 1
+    assert len(ToptSettings(size=4, tokenizers="all").fit(12, planted(classes=2))) == 1
 
 
 def test_random_subsets_are_seeded_and_sized():
-    first, again, other = ([g.phones for g in RandomSubsetSettings(seed=seed).make(40)] for seed in (0, 0, 1))
+    first, again, other = ([g.phones for g in RandomSubsetSettings(seed=seed).fit(40, None)] for seed in (0, 0, 1))
     assert first == again != other
     assert [len(set(phones)) for phones in first] == [20] * 5
     with pytest.raises(PhonolidError, match="only 12"):
-        RandomSubsetSettings().make(12)
+        RandomSubsetSettings().fit(12, None)
 
 
 def test_the_controls_choose_as_their_names_say(monkeypatch):
@@ -122,20 +120,24 @@ def test_the_controls_choose_as_their_names_say(monkeypatch):
     abilities = np.array([np.isin(range(9), subset) for subset in subsets], float)
     monkeypatch.setattr(ParentCounts, "separation_margins", lambda *_: abilities)
     monkeypatch.setattr(ParentCounts, "conditional_entropy", lambda _, k: [1, 1.1, 2, 1.5][k])
-    evidence = ParentCounts([Grammar.loop(*pair) for pair in zip("abcd", subsets, strict=True)], None, None, "abcd")
+    parent_counts = ParentCounts(
+        [Grammar.loop(*pair) for pair in zip("abcd", subsets, strict=True)], None, None, "abcd"
+    )
 
     def names(choice):
-        return [grammar.name for grammar in ToptSettings(size=3, tokenizers=2, choice=choice).fit(evidence)]
+        return [grammar.name for grammar in ToptSettings(size=3, tokenizers=2, choice=choice).fit(12, parent_counts)]
 
     assert (names("merit"), names("worst"), names("hamming")) == (["a", "c"], ["d", "b"], ["c", "a"])
-    assert [grammar.phones for grammar in ToptSettings(size=3, choice="union").fit(evidence)] == [tuple(range(7))]
+    assert [grammar.phones for grammar in ToptSettings(size=3, choice="union").fit(12, parent_counts)] == [
+        tuple(range(7))
+    ]
 
 
 def test_a_talm_on_a_topt_weighs_that_topts_phones_for_its_own_class():
     whole = planted()
     topts = [Grammar.loop("b", [0, 2, 8]), Grammar.loop("d", [2, 6, 9])]
     counts = statistics(whole.statistics.matrix[:, [0, 2, 8, 2, 6, 9]].toarray(), [[3], [3]])
-    grammars = TalmSettings(size=3).fit(ParentCounts(topts, counts, whole.labels, whole.classes))
+    grammars = TalmSettings(size=3).fit(12, ParentCounts(topts, counts, whole.labels, whole.classes))
     assert [(g.name, g.phones, g.phones[g.log_weights.argmax()]) for g in grammars] == [
         ("b", (0, 2, 8), 2),
         ("d", (2, 6, 9), 6),
@@ -157,30 +159,32 @@ def test_four_grams_grow_from_each_tokenizers_own_best_trigrams_and_are_named():
     # Trigram 0 1 1 of the second tokenizer is the commonest, but for a unigram.
     counts[:, [0, 14 + 6 + 3]] = 100, 9
     grammars = [Grammar.loop("a", [0, 1]), Grammar.loop("b", [1, 2])]
-    evidence = ParentCounts(grammars, statistics(counts, [[2, 4, 8]] * 2), np.arange(4) % 2, "xy")
+    recogniser = concatenated(r=3)
+    trigrams = BankSettings(count_order=3).with_grammars(recogniser, grammars)
+    parent = ParentStatistics(trigrams, statistics(counts, [[2, 4, 8]] * 2), np.arange(4) % 2, "xy")
     settings = BankSettings(count_order=4, grown_from=RankingSettings(kind="counts", keep=1 / 16))
-    bank = settings.derive(concatenated(r=3), evidence)
+    bank = settings.fit(ExtractorData(recogniser=recogniser, parent=parent))
     assert [len(grammar.four_grams) for grammar in bank.grammars] == [0, 4]
     assert bank.describe(bank.width - 1) == ("/b", ("r:2", "r:1", "r:2", "r:2"))
-    assert bank.apply([np.zeros((50, 2), np.float32)], Mfcc.frame_format).matrix[0, -4:].sum() > 0
+    assert bank.apply([np.zeros((50, 2), np.float32)], MfccSettings().prepare().frame_format).matrix[0, -4:].sum() > 0
 
 
 def test_the_origins_of_a_talms_top_phones_are_counted():
     weights = np.concatenate([np.full(10, 3.0), np.zeros(30), np.ones(40)])
-    grammar = Grammar(name="de", phones=tuple(range(80)), log_weights=weights[None])
-    bank = Bank(settings=BankSettings(grammars="talm"), recogniser=concatenated(cs=40, fr=40), grammars=(grammar,))
+    grammar = Grammar(name="de", phones=tuple(range(80)), order=1, log_weights=weights[None])
+    bank = BankSettings(grammars="talm").with_grammars(concatenated(cs=40, fr=40), [grammar])
     assert bank.phone_origins() == {"de": {"cs": 10, "fr": 40}}
 
 
 @pytest.mark.parametrize("settings", [{"count_order": 4}, {"grammars": {"kind": "talm", "grammar_order": 3}}])
 def test_too_many_phones_for_pair_histories_are_refused(settings):
     with pytest.raises(PhonolidError, match="allow 100 phones"):
-        BankSettings(**settings).require_room(concatenated(a=101))
+        BankSettings(**settings).fit(ExtractorData(recogniser=concatenated(a=101)))
 
 
 def test_the_papers_rank_phones_on_plain_frequencies():
-    evidence = replace(planted(), weighting=WeightingSettings(power=1, rarity=0, unit_length=False))
-    counts = evidence.statistics.tokenizer(0, 1).matrix.toarray()
-    svm = LinearSVC(C=10, dual=True).fit(counts / counts.sum(axis=1, keepdims=True), evidence.labels)
-    np.testing.assert_allclose(evidence.separation_margins(1), np.abs(svm.coef_), atol=0.2)
+    parent_counts = replace(planted(), weighting=WeightingSettings(power=1, rarity=0, unit_length=False))
+    counts = parent_counts.statistics.tokenizer(0, 1).matrix.toarray()
+    svm = LinearSVC(C=10, dual=True).fit(counts / counts.sum(axis=1, keepdims=True), parent_counts.labels)
+    np.testing.assert_allclose(parent_counts.separation_margins(1), np.abs(svm.coef_), atol=0.2)
     assert np.abs(planted().separation_margins(1) - np.abs(svm.coef_)).max() > 1

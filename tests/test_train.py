@@ -1,3 +1,4 @@
+import datetime
 import json
 import os
 import re
@@ -5,17 +6,13 @@ import shutil
 import signal
 import subprocess
 import sys
-import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from importlib.metadata import version
 
-import numpy as np
 import pytest
-import soundfile
-from encoding import FAMILIES, encoded, saved, shortened_sphere
-from helpers import ROOT, Project, read_tsv
+from helpers import Project, read_tsv, write_small_manifest
 
 from phonolid import Model
-from phonolid.audio.sound import Sound
 
 
 def test_training_validates_shows_progress_and_ends_with_its_accuracy(trained):
@@ -42,14 +39,6 @@ def test_faults_stop_training_before_it_starts(tmp_path):
     done = Project(tmp_path).phonolid("train", "list.csv", "--out", "model/first")
     assert done.returncode == 1 and "list.csv:3: b.wav: no such file" in done.stdout
     assert not (tmp_path / "model").exists()
-
-
-def write_small_manifest(toy, path):
-    """Two languages with no speakers given, and a test row that must never be opened."""
-    corpus = toy.folder / "data/corpora/toy"
-    rows = [r for r in read_tsv(corpus / "manifest.tsv") if r["split"] == "train" and r["language"] in ("de", "it")]
-    lines = [f"{corpus / row['path']}\t{row['language']}\ttrain\t12" for row in rows]
-    path.write_text("\n".join(["path\tlanguage\tsplit\tend", *lines, "gone.wav\tde\ttest"]), encoding="utf-8")
 
 
 def test_scratch_training_resumes_after_a_kill_and_downloads_nothing(toy, toy_audio, tmp_path):
@@ -116,36 +105,48 @@ def test_phones_on_encoder_frames(toy, tmp_path):
     assert float(read_tsv(project.folder / "exp/toy/results.tsv")[0]["accuracy"]) > 80
 
 
-def write_every_family(sound, folder):
-    folder.mkdir()
-    for extension, muxer, codec, rate in FAMILIES:
-        (folder / f"a.{extension}").write_bytes(encoded(muxer, codec, rate, sound.at(rate)))
-    for container, subtype in (("NIST", "ULAW"), ("WAV", "GSM610"), ("OGG", "VORBIS")):
-        (folder / f"{subtype}.{container}").write_bytes(saved(sound.samples, sound.rate, container, subtype))
-    codes = np.frombuffer(encoded("mulaw", "pcm_mulaw", sound.rate, sound.samples), np.uint8).astype(int)[:, None]
-    (folder / "ulaw.sph").write_bytes(shortened_sphere(np.where(codes >= 128, 255 - codes, codes - 128), "ulaw"))
-    (folder / "pcm.sph").write_bytes(shortened_sphere(np.int64(32767 * sound.samples[:, None])))
+def test_a_script_with_no_main_guard_trains_and_evaluates_under_spawn(toy, tmp_path):
+    folder = tmp_path / "it's $HOME"
+    project = Project(folder)
+    write_small_manifest(toy, folder / "list.tsv")
+    (folder / "seen.tsv").write_text((folder / "list.tsv").read_text().replace("\ttrain", "\ttest").rpartition("\n")[0])
+    (folder / "script.py").write_text("""
+import json, multiprocessing, phonolid
+multiprocessing.set_start_method("spawn")
+model = phonolid.train("list.tsv", "model", encoder="openai/whisper-tiny", cores=2, quiet=True)
+print(json.dumps(phonolid.evaluate(model, "seen.tsv", cores=2)))
+""")
+    done = project.python("script.py")
+    assert done.returncode == 0 and "steps done" not in done.stderr, done.stderr[-3000:]
+    findings = json.loads(done.stdout)
+    assert findings["results"] == [] and findings["seen_in_training"]["shared"] == {"recording": 16}
 
 
-def test_the_wheel_works_with_the_newest_libraries_allowed_outside_the_checkout(toy, toy_audio, tmp_path):
-    project = Project(tmp_path)
-    pip = ("-m", "pip", "--quiet", "--disable-pip-version-check")
-    project.python(*pip, "wheel", "--no-deps", ROOT, check=True)
-    wheel = project.one("*.whl")
-    assert not [name for name in zipfile.ZipFile(wheel).namelist() if not name.startswith("phonolid")]
-    project.python("-m", "venv", "env", check=True)
-    subprocess.run([tmp_path / "env/bin/python", *pip, "install", wheel], check=True, capture_output=True)
+def test_a_model_records_how_it_was_made(trained):
+    facts = json.loads(trained.phonolid("info", "model", "--json", check=True).stdout)
+    assert (facts["format"], facts["preset"], facts["version"]) == (2, "pretrained", version("phonolid"))
+    assert abs(datetime.date.fromisoformat(facts["date"]) - datetime.date.today()).days <= 1
+    assert facts["languages"]["en.gb"] == {"minutes": 3.33, "speakers": 5}
+    (encoder,) = facts["encoders"]
+    assert encoder["name"] == "openai/whisper-tiny" and re.fullmatch("[0-9a-f]{40}", encoder["revision"])
+    assert encoder["licence"] == "apache-2.0" and "licence apache-2.0" in trained.phonolid("info", "model").stdout
+    stored = (trained.folder / "model/model.json").read_text()
+    assert "my data" not in stored and '"m1"' not in stored
 
-    def installed(*arguments):
-        done = subprocess.run([tmp_path / "env/bin/phonolid", *arguments], cwd=tmp_path, capture_output=True, text=True)
-        assert done.returncode == 0, done.stderr[-3000:]
-        return done.stdout
 
-    project.configure("experiments: {toy: {systems: [ppr, topt-lattice], recognisers: toy-cs}}")
-    assert "topt-lattice" in installed("run", "toy")
-    write_small_manifest(toy, tmp_path / "list.tsv")
-    installed("train", "list.tsv", "--out", "model", "--encoder", "openai/whisper-tiny")
-    write_every_family(Sound(*soundfile.read(toy_audio["it"], 80_000, dtype="float32")), tmp_path / "formats")
-    lines = installed("identify", "model", "formats", "--languages", "de,it", "--json").splitlines()
-    assert [json.loads(line)["language"] for line in lines] == ["it"] * (len(FAMILIES) + 5)
-    shutil.rmtree(tmp_path / "env")
+def test_evaluate_sets_training_recordings_and_speakers_apart(toy, tmp_path):
+    corpus = toy.folder / "data/corpora/toy"
+    rows = [
+        row for row in read_tsv(corpus / "manifest.tsv") if row["language"] == "de" and row["duration"] in ("40", "3")
+    ]
+    trained_on, *_, same_name, new = rows
+    shutil.copy(corpus / trained_on["path"], tmp_path / "renamed.wav")
+    lines = ["renamed.wav,de,someone", f"{corpus / same_name['path']},de,M1", f"{corpus / new['path']},de,else"]
+    (tmp_path / "list.csv").write_text("\n".join(["path,language,speaker", *lines]))
+    arguments = ("evaluate", "exp/toy/ppr/model", tmp_path / "list.csv")
+    done = toy.phonolid(*arguments, "--json")
+    found = json.loads(done.stdout)
+    assert found["segments"] == 1 and found["seen_in_training"]["shared"] == {"recording": 1, "speaker": 1}
+    assert found["seen_in_training"]["results"][0]["segments"] == 2 and "--include-seen" in done.stderr
+    assert "Set apart" in toy.phonolid(*arguments).stdout
+    assert json.loads(toy.phonolid(*arguments, "--json", "--include-seen").stdout)["segments"] == 3

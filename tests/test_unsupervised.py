@@ -13,8 +13,10 @@ from phonolid.classifiers.embedding import EmbeddingSettings
 from phonolid.classifiers.protocol import TrainingSet
 from phonolid.classifiers.supervector import SupervectorSettings
 from phonolid.core.gmm import DiagonalGmm
+from phonolid.core.pca import PrincipalAxes
 from phonolid.corpus.segments import training_sample
 from phonolid.extractors.pooling import Pooling
+from phonolid.extractors.protocol import ExtractorData
 from phonolid.extractors.ubm import UbmSettings
 from phonolid.features.frame_format import FrameFormat
 from phonolid.features.sdc import ShiftedDeltaSettings
@@ -60,14 +62,14 @@ def test_nothing_is_learned_from_dev_rows_or_cuts():
 
 def test_projection_whitens_the_strongest_directions():
     frames = np.random.default_rng(2).standard_normal((4000, 4)).astype(np.float32) * [1, 9, 1, 5] + 3
-    projection = Projection.fit(np.split(frames, 40), 2)
+    projection = PrincipalAxes.of(np.split(frames, 40)).whitening(2)
     np.testing.assert_allclose(np.cov(projection.apply(frames).T), np.eye(2), atol=0.01)
-    assert np.abs(projection.matrix).argmax(axis=0).tolist() == [3, 1]
+    assert np.abs(projection.weights).argmax(axis=0).tolist() == [3, 1]
 
 
 def test_shifted_deltas_by_hand():
     squares = (np.arange(12.0) ** 2)[:, None]
-    shifted = ShiftedDeltaSettings(cepstra=1, reach=1, shift=3, blocks=2).apply(squares)
+    shifted = ShiftedDeltaSettings(cepstra=1, reach=1, shift=3, blocks=2).prepare().apply(squares)
     np.testing.assert_allclose(shifted[2] / shifted[1], [4 / 1, (9 - 1) / (4 - 0), (36 - 16) / (25 - 9)])
 
 
@@ -96,12 +98,12 @@ def test_the_supervector_classifier_is_scikit_learns_ridge_regression(segments):
 
 def test_supervector_sums_agree_with_scikit_learns_posteriors():
     features, _ = planted(np.random.default_rng(3))
-    ubm = UbmSettings(deltas={"cepstra": 3, "blocks": 1}, gaussians=4, acoustic_scale=1).fit(features)
+    ubm = UbmSettings(deltas={"cepstra": 3, "blocks": 1}, gaussians=4, acoustic_scale=1).fit(ExtractorData(features))
     gmm = GaussianMixture(4, covariance_type="diag")
-    gmm.weights_, gmm.means_, gmm.precisions_cholesky_ = ubm.weights, ubm.means, ubm.variances**-0.5
-    frames = ubm.settings.deltas.apply(features[0])
+    gmm.weights_, gmm.means_, gmm.precisions_cholesky_ = ubm.gmm.weights, ubm.gmm.means, ubm.gmm.variances**-0.5
+    frames = ubm.shifted_deltas.apply(features[0])
     posteriors = gmm.predict_proba(frames)
-    deviations = np.einsum("tg,tgd->gd", posteriors, (frames[:, None] - ubm.means) / np.sqrt(ubm.variances))
+    deviations = np.einsum("tg,tgd->gd", posteriors, (frames[:, None] - ubm.gmm.means) / np.sqrt(ubm.gmm.variances))
     statistics = ubm.apply([features[0], features[0][:0]], FrameFormat(width=6, rate=100))
     np.testing.assert_allclose(statistics.matrix.toarray()[0], np.append(posteriors.sum(axis=0), deviations), atol=1e-3)
     assert statistics.seconds.tolist() == [len(frames) / 100, 0]

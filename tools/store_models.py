@@ -1,6 +1,6 @@
-"""Writes a small model of each preset into tests/stored/format-N, with clips and their scores.
+"""Writes small models of the presets and the other methods into tests/stored/format-N, with clips and scores.
 
-Run it once for each new format, and never change an older folder. The encoder is untrained, to be small.
+Run it once for each new format, and never change a released one's folder. The encoder is untrained, to be small.
 """
 
 import json
@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +24,7 @@ from phonolid.workflow.snakemake_command import snakemake
 
 FOLDER = RECIPE / f"tests/stored/format-{FORMAT}"
 
+_METHODS = RECIPE / "tests/stored/methods.yaml"
 _LANGUAGES = ("de", "en.us", "it")
 _WIDTH, _LAYERS, _BANDS, _HEARD_BANDS, _POSITIONS = 32, 4, 80, 46, 500
 _SETTINGS = """\
@@ -63,6 +65,13 @@ def write_encoder(folder: Path) -> None:
     (folder / "config.json").write_text(json.dumps({"encoder_layers": _LAYERS, "encoder_attention_heads": 2}))
 
 
+def store_model(work: Path, target: str, layers: Sequence[Path], folder: Path) -> dict[str, dict[str, float]]:
+    """Have the recipe make a model, copy it to `folder`, and return its probabilities for the clips beside that."""
+    subprocess.run(snakemake([target], "--configfile", *layers, "--quiet", "all"), cwd=work, check=True)
+    model = Model.load(shutil.copytree(work / target, folder, ignore=shutil.ignore_patterns(".*")))
+    return {clip.name: model.identify(clip)[0].probabilities for clip in sorted(folder.parent.glob("*.wav"))}
+
+
 def main() -> None:
     if FOLDER.exists():
         sys.exit(f"{FOLDER} exists, and must stay as it is.")
@@ -76,14 +85,18 @@ def main() -> None:
         (stored / "config.yaml").write_text(_SETTINGS)
         for language, row in {row.language: row for row in rows if row.duration == 3}.items():
             soundfile.write(stored / f"{language}.wav", *soundfile.read(row.path), "ULAW")
-        expected = {}
-        for preset in ("pretrained", "scratch"):
-            made, layers = f"exp/model/{preset}/model", (RECIPE / f"presets/{preset}.yaml", stored / "config.yaml")
-            subprocess.run(snakemake([made], "--configfile", *layers, "--quiet", "all"), cwd=work, check=True)
-            model = Model.load(shutil.copytree(work / made, stored / preset, ignore=shutil.ignore_patterns(".*")))
-            answers = {clip.name: model.identify(clip)[0] for clip in sorted(stored.glob("*.wav"))}
-            expected[preset] = {name: answer.probabilities for name, answer in answers.items()}
+        expected = {
+            preset: store_model(
+                work,
+                f"exp/model/{preset}/model",
+                [RECIPE / f"presets/{preset}.yaml", stored / "config.yaml"],
+                stored / preset,
+            )
+            for preset in ("pretrained", "scratch")
+        }
         (stored / "expected.json").write_text(json.dumps(expected, indent=1) + "\n")
+        of_methods = store_model(work, "exp/stored/methods/model", [_METHODS], stored / "methods")
+        (stored / "methods/expected.json").write_text(json.dumps({"methods": of_methods}, indent=1) + "\n")
         shutil.copytree(stored, FOLDER)
 
 
