@@ -1,1 +1,1 @@
-"""Reading audio, detecting speech and making frames."""
+"""Decoding, resampling, channels, augmentation and speech detection."""

@@ -1,4 +1,4 @@
-"""Changes of speed, channel and noise, which multiply scarce training audio."""
+"""Augmentation: changes of speed, channel and noise, which multiply scarce training audio."""
 
 from typing import Literal
 
@@ -11,23 +11,26 @@ Augmentation = Literal["slower", "slow", "fast", "faster", "telephone", "noise"]
 
 _SPEEDS = {"slower": 0.84, "slow": 0.92, "fast": 1.08, "faster": 1.16}
 _TELEPHONE_RATE, _WIDEBAND_RATE = 8000, 16000
-_MU = 255
+_SNR_RANGE_DB = (8, 25)
+_TELEPHONE_LOW_HZ, _TELEPHONE_HIGH_HZ, _TELEPHONE_PEAK = 300, 3400, 0.7
+_MU, _LARGEST_CODE = 255, 127
 
 
-def augment(sound: Sound, effect: Augmentation, random: np.random.Generator) -> Sound:
-    if effect == "telephone":
-        changed = telephone(sound)
-    elif effect == "noise":
+def augment(sound: Sound, augmentation: Augmentation, random: np.random.Generator) -> Sound:
+    """An augmented copy of the sound, with the same origin. It may have another sample rate."""
+    if augmentation == "telephone":
+        augmented = telephone(sound)
+    elif augmentation == "noise":
         # Noise above the band of speech is never heard, so at a higher rate the copy would be cleaner.
         rate = min(sound.rate, _WIDEBAND_RATE)
-        changed = add_noise(Sound(sound.at(rate), rate), random.uniform(8, 25), random)
+        augmented = add_noise(Sound(sound.at(rate), rate), random.uniform(*_SNR_RANGE_DB), random)
     else:
-        changed = Sound(sound.samples, round(sound.rate * _SPEEDS[effect]))
-    return Sound(changed.samples, changed.rate, sound.origin)
+        augmented = Sound(sound.samples, round(sound.rate * _SPEEDS[augmentation]))
+    return Sound(augmented.samples, augmented.rate, sound.origin)
 
 
 def add_noise(sound: Sound, snr_db: float, random: np.random.Generator) -> Sound:
-    """Add noise of a colour between white and brown."""
+    """The sound with noise added, of a random colour between white and brown."""
     slope = random.uniform(0, 1)
     white = random.standard_normal(len(sound.samples))
     frequencies = _frequencies(white, sound.rate)
@@ -37,16 +40,20 @@ def add_noise(sound: Sound, snr_db: float, random: np.random.Generator) -> Sound
 
 
 def telephone(sound: Sound) -> Sound:
-    """300 to 3,400 Hz at 8 kHz, in 8-bit mu-law."""
+    """The sound as a telephone line passes it: 300 to 3,400 Hz at 8 kHz, in 8-bit mu-law."""
     samples = sound.at(_TELEPHONE_RATE)
     frequencies = _frequencies(samples, _TELEPHONE_RATE) + 1
-    samples = _filter(samples, ((1 + (300 / frequencies) ** 8) * (1 + (frequencies / 3400) ** 32)) ** -0.5)
-    samples *= 0.7 / max(np.abs(samples).max(), 1e-9)
-    codes = np.rint(127 * np.log1p(_MU * np.abs(samples)) / np.log1p(_MU)) / 127
+    # The power lost in Butterworth filters of orders 4 and 16.
+    low_cut = 1 + (_TELEPHONE_LOW_HZ / frequencies) ** 8
+    high_cut = 1 + (frequencies / _TELEPHONE_HIGH_HZ) ** 32
+    samples = _filter(samples, (low_cut * high_cut) ** -0.5)
+    samples *= _TELEPHONE_PEAK / max(np.abs(samples).max(), 1e-9)
+    codes = np.rint(_LARGEST_CODE * np.log1p(_MU * np.abs(samples)) / np.log1p(_MU)) / _LARGEST_CODE
     return Sound((np.sign(samples) * np.expm1(codes * np.log1p(_MU)) / _MU).astype(np.float32), _TELEPHONE_RATE)
 
 
 def _frequencies(samples: Floats, rate: int) -> Floats:
+    """The frequency in Hz of each bin of an FFT of the samples, padded to a power of two."""
     return np.fft.rfftfreq(1 << len(samples).bit_length(), 1 / rate).astype(np.float32)
 
 

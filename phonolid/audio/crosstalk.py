@@ -1,4 +1,4 @@
-"""Taking out of each side of a two-channel call what leaked into it from the other."""
+"""Crosstalk removal: taking out of each side of a two-channel call what leaked into it from the other."""
 
 from collections.abc import Iterable, Iterator
 
@@ -16,7 +16,7 @@ _CONTEXT_SECONDS = 5
 # A leak 20 dB down may measure 17 in our bands. What is nearer is a second microphone, unless it has a voice too.
 _MOST_LEAK_DB, _MOST_LEAK_DB_BESIDE_A_VOICE = -17, -8
 # In steps of 20 ms. The weak sounds around a channel's own speech are kept with it.
-_SHORTEST_OWN_REACH, _OWN_MARGIN, _LEAK_MARGIN = 1, 6, 5
+_SHORTEST_SPEECH_REACH, _SPEECH_MARGIN, _LEAK_MARGIN = 1, 6, 5
 _FADE_SECONDS = 0.01
 _LEAST_UNEQUAL_STEPS, _UNEQUAL_POWER = 10, 5
 
@@ -49,16 +49,19 @@ def _sides_differ(call: Floats, rate: int) -> bool:
 
 
 def _replace_leaks(call: Floats, rate: int) -> None:
+    """Replace each side's leak from the other with line noise, in place."""
     sides = [Sound(side.copy(), rate).at(echo.RATE) for side in call.T]
     spectra = [echo.LongSpectra.of(side) for side in sides]
     for source, target in ((0, 1), (1, 0)):
-        if (delay := echo.echo_delay(spectra[source], spectra[target])) is None:
+        delay = echo.echo_delay(spectra[source], spectra[target])
+        if delay is None:
             continue
-        found, random = echo.Echo.of(sides[source], sides[target], delay), np.random.default_rng(target)
-        for first, end in runs(_leaked_steps(found)):
+        leak = echo.Echo.of(sides[source], sides[target], delay)
+        random = np.random.default_rng(target)
+        for first, end in runs(_leaked_steps(leak)):
             stretch = call[first * echo.STEP * rate // echo.RATE : end * echo.STEP * rate // echo.RATE, target]
             # Line noise, and not zeros, whose spectrum would be an outlier among the frames at the edges of speech.
-            noise = found.noise_level * (rate / echo.RATE) ** 0.5 * random.standard_normal(len(stretch), np.float32)
+            noise = leak.noise_level * (rate / echo.RATE) ** 0.5 * random.standard_normal(len(stretch), np.float32)
             _fade_into(stretch, noise, round(_FADE_SECONDS * rate))
 
 
@@ -68,9 +71,10 @@ def _fade_into(stretch: Floats, filler: Floats, fade: int) -> None:
     stretch += np.minimum(rising, rising[::-1]) * (filler - stretch)
 
 
-def _leaked_steps(found: echo.Echo) -> Mask:
-    sustained = widened(~widened(~found.unexplained, _SHORTEST_OWN_REACH), _SHORTEST_OWN_REACH)
-    leaked = widened(found.audible, _LEAK_MARGIN) & ~widened(sustained, _OWN_MARGIN)
-    most_db = _MOST_LEAK_DB_BESIDE_A_VOICE if found.target_has_own_voice() else _MOST_LEAK_DB
-    is_faint = found.target_powers[leaked].sum() <= 10 ** (most_db / 10) * found.source_powers[leaked].sum()
+def _leaked_steps(leak: echo.Echo) -> Mask:
+    """The steps in which the target holds the leak alone. There are none if it is too loud to be a leak."""
+    sustained = widened(~widened(~leak.unexplained, _SHORTEST_SPEECH_REACH), _SHORTEST_SPEECH_REACH)
+    leaked = widened(leak.audible, _LEAK_MARGIN) & ~widened(sustained, _SPEECH_MARGIN)
+    most_db = _MOST_LEAK_DB_BESIDE_A_VOICE if leak.target_has_own_voice() else _MOST_LEAK_DB
+    is_faint = leak.target_powers[leaked].sum() <= 10 ** (most_db / 10) * leak.source_powers[leaked].sum()
     return leaked & is_faint

@@ -1,4 +1,4 @@
-"""The sound tracks of an encoded file, as FFmpeg decodes them. Its own faults are raised as ValueError."""
+"""The sound tracks of an encoded file, as FFmpeg decodes them. Faults that this module finds raise ValueError."""
 
 import itertools
 from collections.abc import Iterable, Iterator
@@ -30,7 +30,7 @@ _LOUDEST_DECODED = 2.0
 
 
 def open_tracks(data: Cursor, raw: RawFormat | None) -> list["DecodedTrack"]:
-    """Each sound track. `raw` is the format to assume if the contents show none."""
+    """The file's sound tracks. `raw` is the format to assume if the contents show none."""
     whole = True
     if is_shortened_mu_law(data):
         data, whole = unshorten(data)
@@ -40,9 +40,12 @@ def open_tracks(data: Cursor, raw: RawFormat | None) -> list["DecodedTrack"]:
             "its format is not known, or its header is damaged. If it has no header, "
             "say what it holds, as in `identify --raw s16le:8000` or `raw='s16le:8000'`"
         )
-    raw = raw if container is None else None
-    container = _open(data, raw) if container is None else container
-    if not (count := len(container.streams.audio)):
+    if container is None:
+        container = _open(data, raw)
+    else:
+        raw = None
+    count = len(container.streams.audio)
+    if not count:
         container.close()
         raise ValueError("it has no sound track")
     containers = [container, *(_open(data, raw) for _ in range(1, count))]
@@ -59,6 +62,7 @@ def _open(data: Cursor, raw: RawFormat | None) -> Any:
 
 
 def _open_by_contents(data: Cursor, least_score: int) -> Any:
+    """The container, or None unless FFmpeg knows its format with at least this score."""
     with suppress(av.FFmpegError):
         container = _open(data, None)
         if container.probe_score >= least_score:
@@ -85,7 +89,9 @@ class DecodedTrack:
         self._unread = itertools.chain([first], frames) if first else None
 
     def blocks(self) -> Iterator[Floats]:
-        frames, self._unread = self._unread or self._frames(_open(self._data, self._raw)), None
+        # The first pass goes on with the frames that were begun on opening.
+        frames = self._unread or self._frames(_open(self._data, self._raw))
+        self._unread = None
         return map(self._as_block, _in_first_format(frames))
 
     def warnings(self) -> list[str]:
@@ -97,7 +103,7 @@ class DecodedTrack:
         return block.clip(-_LOUDEST_DECODED, _LOUDEST_DECODED) if self._is_compressed else block
 
     def _frames(self, container: Any) -> Iterator[Any]:
-        """All that can be decoded, from this file and from any that were appended to it."""
+        """All frames that can be decoded, from this file and from any that were appended to it."""
         self._losses.rewind()
         data = self._data
         while container and self._number < len(container.streams.audio):
@@ -115,18 +121,20 @@ class DecodedTrack:
 
 def _in_first_format(frames: Iterable[Any]) -> Iterator[Any]:
     """Long frames, converted wherever the format, the channels or the rate change, as in files joined by `cat`."""
-    wanted = None
-    for found, run in itertools.groupby(frames, lambda frame: (frame.format.name, frame.layout.name, frame.rate)):
-        wanted = wanted or found
-        if found == wanted:
+    first_format = None
+    for run_format, run in itertools.groupby(frames, lambda frame: (frame.format.name, frame.layout.name, frame.rate)):
+        first_format = first_format or run_format
+        if run_format == first_format:
             yield from _joined(run)
         else:
-            converter = av.AudioResampler(*wanted)
+            converter = av.AudioResampler(*first_format)
+            # None flushes the converter.
             for frame in itertools.chain(_joined(run), [None]):
                 yield from converter.resample(frame)
 
 
 def _joined(frames: Iterable[Any]) -> Iterator[Any]:
+    """The same audio in frames of at least BLOCK_SAMPLES, but for the last."""
     queue = av.AudioFifo()
     for frame in frames:
         frame.pts, frame.time_base = None, 1

@@ -1,4 +1,4 @@
-"""From the packets of one file's stream to its frames, with an account of what is missing."""
+"""Demuxing and decoding one stream of one file, with an account of what is missing."""
 
 from collections.abc import Generator, Iterable, Iterator
 from typing import Any
@@ -18,41 +18,42 @@ _MOST_PADDING_SECONDS, _LOSSLESS_PADDING_SECONDS = 0.3, 0.02
 
 
 def frames_of_file(stream: Any, data: Cursor, losses: Losses) -> Generator[Any, None, Cursor | None]:
-    """The frames of one stream. It returns the start of a further file, if one was appended."""
+    """Yield the decoded frames of one stream, and return the start of a further file if one was appended."""
     container, container_name, index = stream.container, stream.container.format.name, stream.index
-    if (decoder := stream.cctx) is None:
+    decoder = stream.cctx
+    if decoder is None:
         losses.note_damage()
         return None
     for other in container.streams:
         if other is not stream and _states_its_duration(stream):
             other.discard = Discard.all
-    started, last_packets = losses.seconds, {}
+    start_seconds, last_packets = losses.seconds, {}
     try:
         for packet in container.demux():
             if packet.size:
                 last_packets[packet.stream_index] = packet
             # The tag of a further MP3 file may hold a picture, parts of which would pass for damaged frames.
-            if (
-                container_name == "mp3"
-                and b"ID3" in bytes(packet)
-                and (rest := appended_file(data, packet.pos, packet.size))
-            ):
-                return rest
+            if container_name == "mp3" and b"ID3" in bytes(packet):
+                rest = appended_file(data, packet.pos, packet.size)
+                if rest:
+                    return rest
             if packet.stream is stream:
                 yield from _decode(decoder, packet, losses)
     except av.FFmpegError:
         # FFmpeg follows a chain of Ogg files only while their settings stay the same.
-        last = last_packets.get(index)
-        if container_name == "ogg" and last and (rest := appended_file(data, last.pos, LONGEST_OGG_PAGE)):
-            return rest
+        last_packet = last_packets.get(index)
+        if container_name == "ogg" and last_packet:
+            rest = appended_file(data, last_packet.pos, LONGEST_OGG_PAGE)
+            if rest:
+                return rest
         losses.note_early_end()
         return None
-    if is_cut_short(data) or _ends_early(stream, losses.seconds - started, last_packets.values()):
+    if is_cut_short(data) or _ends_early(stream, losses.seconds - start_seconds, last_packets.values()):
         losses.note_early_end()
     if container_name not in _STOP_AT_DECLARED_SIZE:
         return None
-    last = last_packets.get(index)
-    rest = undeclared_audio(data, None if last is None else last.pos + last.size)
+    last_packet = last_packets.get(index)
+    rest = undeclared_audio(data, None if last_packet is None else last_packet.pos + last_packet.size)
     if rest is None or starts_a_file(rest):
         return rest
     decoder.flush_buffers()
@@ -62,6 +63,7 @@ def frames_of_file(stream: Any, data: Cursor, losses: Losses) -> Generator[Any, 
 
 
 def _decode(decoder: Any, packet: Any, losses: Losses) -> Iterator[Any]:
+    """The packet's frames, each after the silence that stands for any audio lost before it."""
     try:
         frames = decoder.decode(packet)
     except av.FFmpegError:
@@ -70,8 +72,8 @@ def _decode(decoder: Any, packet: Any, losses: Losses) -> Iterator[Any]:
             losses.note_damage()
         return
     for frame in frames:
-        missing = losses.advance(frame.time, frame.samples / frame.rate, frame.layout.nb_channels)
-        if samples := round(missing * frame.rate):
+        missing_seconds = losses.advance(frame.time, frame.samples / frame.rate, frame.layout.nb_channels)
+        if samples := round(missing_seconds * frame.rate):
             silence = av.AudioFrame.from_ndarray(np.zeros((1, samples), np.float32), "flt", "mono")
             silence.rate = frame.rate
             yield silence
@@ -79,7 +81,7 @@ def _decode(decoder: Any, packet: Any, losses: Losses) -> Iterator[Any]:
 
 
 def _states_its_duration(stream: Any) -> bool:
-    """If not, there is only the file's, which is that of its longest stream and may be the video's."""
+    """Whether the stream has a duration of its own. The file's is that of its longest stream, perhaps the video."""
     return bool(stream.duration) and stream.container.format.name != "asf"
 
 

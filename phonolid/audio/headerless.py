@@ -8,14 +8,18 @@ from phonolid.errors import OptionError
 # FFmpeg's names, and the rate of those that have only one.
 _ANY_RATE = ("mulaw", "alaw", "s8", "u8", "s16le", "s16be", "s24le", "s24be", "s32le", "s32be", "f32le", "f64le")
 _FIXED_RATES = {"g722": 16000, "gsm": 8000}
+_ALIASES = {"ulaw": "mulaw"}
 
 
 class RawFormat(NamedTuple):
+    """The format of headerless audio: FFmpeg's name for its coding, its sample rate in Hz and its channels."""
+
     name: str
     rate: int
     channels: int = 1
 
     def demuxer_options(self) -> dict[str, str]:
+        """The options that tell FFmpeg the rate and the channels, where the coding does not fix them."""
         return {} if self.name in _FIXED_RATES else {"sample_rate": str(self.rate), "ch_layout": f"{self.channels}C"}
 
 
@@ -33,13 +37,13 @@ BY_EXTENSION = {
 def parse_raw(text: str) -> RawFormat:
     """The format that `FORMAT:RATE` or `FORMAT:RATE:CHANNELS` names, such as `mulaw:8000`."""
     parts = re.fullmatch(r"(?:pcm_)?(\w+):([1-9]\d{0,6})(?::([1-9]\d?))?", text.strip().lower())
-    name = parts and {"ulaw": "mulaw"}.get(parts[1], parts[1])
+    name = _ALIASES.get(parts[1], parts[1]) if parts else None
     if not parts or name not in (*_ANY_RATE, *_FIXED_RATES):
         raise OptionError(
             f"{text!r} is not FORMAT:RATE or FORMAT:RATE:CHANNELS, such as mulaw:8000. "
             f"The formats are {', '.join([*_ANY_RATE, *_FIXED_RATES])}."
         )
-    found = RawFormat(str(name), int(parts[2]), int(parts[3] or 1))
-    if found.name in _FIXED_RATES and found != RawFormat(found.name, _FIXED_RATES[found.name]):
-        raise OptionError(f"{text!r}: {found.name} has one channel at {_FIXED_RATES[found.name]} Hz.")
-    return found
+    raw = RawFormat(str(name), int(parts[2]), int(parts[3] or 1))
+    if raw.name in _FIXED_RATES and raw != RawFormat(raw.name, _FIXED_RATES[raw.name]):
+        raise OptionError(f"{text!r}: {raw.name} has one channel at {_FIXED_RATES[raw.name]} Hz.")
+    return raw

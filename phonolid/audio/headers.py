@@ -1,4 +1,4 @@
-"""Where a file's contents and its header disagree in ways that FFmpeg does not report."""
+"""Checks for the ways in which a file's contents and its header disagree that FFmpeg does not report."""
 
 import re
 
@@ -29,11 +29,12 @@ def is_cut_short(data: Cursor) -> bool:
 
 
 def starts_a_file(data: Cursor) -> bool:
+    """Whether the data starts with the header of a WAV, RF64, Wave64, AIFF or CAF file."""
     return data.peek(0, 4) in (b"RIFF", b"RF64", b"riff", b"FORM", b"caff")
 
 
 def appended_file(data: Cursor, position: int | None, size: int) -> Cursor | None:
-    """The MP3 tag or the first Ogg page of a further file, if one starts in about this stretch."""
+    """The data from the MP3 tag or first Ogg page of a further file, if one starts in about this stretch of bytes."""
     first = max(1, (position or 0) - _POSITION_SLACK)
     found = re.search(
         rb"ID3[\2-\4]\0.[\0-\x7f]{4}|OggS\x00\x02", data.peek(first, size + 3 * _POSITION_SLACK), re.DOTALL

@@ -25,9 +25,11 @@ class Cursor:
         self.size = file.seek(0, os.SEEK_END) - offset
 
     def after(self, offset: int) -> "Cursor":
+        """A new view of the same file that starts `offset` bytes into this one."""
         return Cursor(self._file, self._offset + offset)
 
     def peek(self, position: int, size: int) -> bytes:
+        """Up to `size` bytes from `position`, without moving the cursor."""
         self._file.seek(self._offset + position)
         return self._file.read(size)
 

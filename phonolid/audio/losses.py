@@ -8,7 +8,10 @@ _TIMES_SHOWN = 3
 
 
 class Losses:
-    """`seconds` is how far the decoder has got. What is noted outlasts a rewind, and is noted once."""
+    """The damage, early end and change of channels that were met in decoding a track.
+
+    `seconds` is how far the decoder has got. What is noted outlasts a rewind, and is noted once.
+    """
 
     def __init__(self, exact_stamps: bool = False) -> None:
         self._least_gap = _LEAST_EXACT_GAP_SECONDS if exact_stamps else _LEAST_GAP_SECONDS
@@ -18,7 +21,8 @@ class Losses:
         self.rewind()
 
     def rewind(self) -> None:
-        self.seconds, self._filled, self._channels = 0.0, 0.0, 0
+        """Go back to the start of the track, for another pass."""
+        self.seconds, self._filled, self._first_channels = 0.0, 0.0, 0
         self._next_stamp: float | None = None
         self._after_damage = False
 
@@ -37,24 +41,27 @@ class Losses:
         decoded = self.seconds - self._filled
         if not (self._after_damage and 0 < gap < _MOST_FILLED_SECONDS + decoded - self._filled):
             gap = 0.0
-        if channels > (self._channels or channels) and self._channels_change_at is None:
+        self._after_damage = False
+        self._first_channels = self._first_channels or channels
+        if channels > self._first_channels and self._channels_change_at is None:
             self._channels_change_at = self.seconds
-        self._channels, self._after_damage = self._channels or channels, False
-        if (start := self._next_stamp if stamp is None else stamp) is not None:
+        start = self._next_stamp if stamp is None else stamp
+        if start is not None:
             self._next_stamp = start + seconds
         self._filled += gap
         self.seconds += gap + seconds
         return gap
 
     def warnings(self) -> list[str]:
-        found, times = [], sorted(self._lost_at)
+        """A phrase for the user on each kind of loss that was noted."""
+        warnings, times = [], sorted(self._lost_at)
         if self._ends_early_at is not None:
             # The packet that the cut went through is no damage of its own.
             times = [time for time in times if time < int(self._ends_early_at)]
-            found.append(f"audio was lost: it ends early, at {self._ends_early_at:.1f} s")
+            warnings.append(f"audio was lost: it ends early, at {self._ends_early_at:.1f} s")
         if times:
             more = f" and {len(times) - _TIMES_SHOWN} more places" if len(times) > _TIMES_SHOWN else ""
-            found.insert(0, f"audio was lost to damage at {', '.join(map(str, times[:_TIMES_SHOWN]))} s{more}")
+            warnings.insert(0, f"audio was lost to damage at {', '.join(map(str, times[:_TIMES_SHOWN]))} s{more}")
         if self._channels_change_at is not None:
-            found.append(f"it gains channels at {self._channels_change_at:.1f} s, which were mixed into the first")
-        return found
+            warnings.append(f"it gains channels at {self._channels_change_at:.1f} s, which were mixed into the first")
+        return warnings

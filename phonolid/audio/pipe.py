@@ -13,6 +13,7 @@ from phonolid.errors import PhonolidError
 
 
 def wav_bytes(path: Path, channel: int, rate: int) -> bytes:
+    """One channel of a recording as a 16-bit WAV file at `rate` Hz."""
     wav = io.BytesIO()
     with Recording(path) as recording, wave.open(wav, "wb") as file:
         file.setparams((1, 2, rate, 0, "NONE", ""))

@@ -29,6 +29,7 @@ _LOWEST_RATE, _HIGHEST_RATE = 2000, 768_000
 
 
 def pieces(start: float, end: float, seconds: float = PIECE_SECONDS) -> list[tuple[float, float]]:
+    """The start and end of each consecutive piece of a stretch. All but the last are `seconds` long."""
     edges = [start, *np.arange(start + seconds, end, seconds).tolist(), end]
     return list(itertools.pairwise(edges))
 
@@ -45,7 +46,9 @@ class Recording:
             self._readers = [self._reader(track, opened) for track in self._tracks]
             self._opened = opened.pop_all()
         # The track and the column of each channel.
-        self._places = [(n, column) for n, track in enumerate(self._tracks) for column in range(track.channels)]
+        self._places = [
+            (number, column) for number, track in enumerate(self._tracks) for column in range(track.channels)
+        ]
         self.channels = len(self._places)
 
     def __enter__(self) -> Self:
@@ -56,7 +59,7 @@ class Recording:
 
     @property
     def seconds(self) -> float:
-        """Its true length, which takes decoding all of it."""
+        """The recording's true length, which takes decoding all of it."""
         return self.reach(0, math.inf)
 
     def reach(self, start: float, end: float) -> float:
@@ -66,7 +69,7 @@ class Recording:
         return list(self.spans(start, end))[-1][1]
 
     def spans(self, start: float, end: float, seconds: float = PIECE_SECONDS) -> Iterator[tuple[float, float]]:
-        """As `pieces`, but stopping where the audio does. Each is decoded when it is reached."""
+        """The start and end of each of the `pieces`, until the audio stops. Each is decoded when it is reached."""
         while True:
             stop = min(end, start + seconds)
             for track in range(len(self._tracks)):
@@ -80,6 +83,7 @@ class Recording:
             start = stop
 
     def sound(self, channel: int, start: float, end: float) -> Sound:
+        """One channel from `start` to `end`, in seconds, at its track's own sample rate."""
         track, column = self._places[channel]
         origin = Origin(self.path, channel, self.channels, start, end) if self.path else None
         return Sound(self._read(track, start, end)[:, column], self._tracks[track].rate, origin)
@@ -87,17 +91,17 @@ class Recording:
     def choose_channels(
         self, wanted: int | None, start: float, end: float, detector: Detects, briefly: bool = False
     ) -> list[int]:
-        """The one asked for, or else each that has speech of its own. There is always at least one.
+        """The channels to use: the one asked for, or else each that has speech of its own, and always at least one.
 
         With `briefly`, a channel that starts as a copy of another is not followed to the end.
         """
         if wanted is not None and wanted >= self.channels:
             raise AudioError(f"{self.name} has no channel {wanted}: it has {self.channels}, counted from 0")
-        if wanted is not None or self.channels == 1:
-            return [wanted or 0]
-        windows = (window for span in self.spans(start, end) for window in pieces(*span, WINDOW_SECONDS))
-        sounds = ([self.sound(channel, *window) for channel in range(self.channels)] for window in windows)
-        return channels_with_speech(sounds, detector, copies_stay_copies=briefly)
+        if wanted is not None:
+            return [wanted]
+        if self.channels == 1:
+            return [0]
+        return channels_with_speech(self._windows(start, end), detector, copies_stay_copies=briefly)
 
     def track_of(self, channel: int) -> int | None:
         """The channel's sound track, counted from 0, or None if the recording has only one."""
@@ -105,10 +109,16 @@ class Recording:
 
     def warning(self) -> str | None:
         """What was lost from the audio that has been read so far, if anything."""
-        found = ["it is empty"] if self._is_empty else []
+        warnings = ["it is empty"] if self._is_empty else []
         for number, track in enumerate(self._tracks):
-            found += (f"track {number}: {text}" if len(self._tracks) > 1 else text for text in track.warnings())
-        return "; ".join(found) or None
+            warnings += (f"track {number}: {text}" if len(self._tracks) > 1 else text for text in track.warnings())
+        return "; ".join(warnings) or None
+
+    def _windows(self, start: float, end: float) -> Iterator[list[Sound]]:
+        """The sound of every channel in each window of a stretch, decoded only when it is reached."""
+        for span in self.spans(start, end):
+            for window in pieces(*span, WINDOW_SECONDS):
+                yield [self.sound(channel, *window) for channel in range(self.channels)]
 
     def _open(self, source: Encoded, raw: RawFormat | None, opened: ExitStack) -> Sequence[Track]:
         data = open_bytes(source, opened)
@@ -125,6 +135,7 @@ class Recording:
         return reader
 
     def _known_seconds(self) -> float | None:
+        """The length of the longest track, or None until all have been decoded to their ends."""
         lengths = [reader.length for reader in self._readers if reader.length is not None]
         if len(lengths) < len(self._tracks):
             return None
@@ -137,6 +148,7 @@ class Recording:
 
     @contextmanager
     def _decoding(self) -> Iterator[None]:
+        """A context in which a failure to read or decode raises an AudioError that names the recording."""
         try:
             yield
         except FileNotFoundError:

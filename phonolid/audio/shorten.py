@@ -12,11 +12,16 @@ from phonolid.core.records import Ints
 # Shorten's commands. Those below QUIT are blocks of differences.
 _QUIT, _BLOCK_SIZE, _BIT_SHIFT, _LPC, _ZERO, _VERBATIM = range(4, 10)
 _QUIT_BITS = (0, 1, 0, 0)
+# A stream starts with `ajkg` and a byte for the version.
 _MAGIC_BITS = 40
+# The low bits of each kind of Rice-coded number.
+_SIZE_BITS, _COMMAND_BITS, _SHIFT_BITS, _ENERGY_BITS, _LPC_ORDER_BITS, _LPC_COEFFICIENT_BITS = 2, 2, 2, 3, 2, 6
+_VERBATIM_COUNT_BITS, _VERBATIM_BYTE_BITS = 5, 8
+_SPHERE_HEADER_BYTES = 1024
 
 
 def is_shortened_mu_law(data: Cursor) -> bool:
-    header = data.peek(0, 1024)
+    header = data.peek(0, _SPHERE_HEADER_BYTES)
     return header.startswith(b"NIST_1A") and bool(re.search(rb"u-?law,embedded-shorten", header))
 
 
@@ -53,12 +58,14 @@ def _rice(bits: Ints, position: int, low_bits: int) -> tuple[int, int]:
 
 @kernel
 def _sized_rice(bits: Ints, position: int) -> tuple[int, int]:
-    low_bits, position = _rice(bits, position, 2)
+    """As `_rice`, for a number that follows the count of its own low bits."""
+    low_bits, position = _rice(bits, position, _SIZE_BITS)
     return _rice(bits, position, low_bits)
 
 
 @kernel
 def _skip(bits: Ints, position: int, count: int, low_bits: int) -> int:
+    """The position after `count` Rice-coded numbers."""
     while count > 0 and position <= len(bits):
         count, position = count - 1, _rice(bits, position, low_bits)[1]
     return position
@@ -71,25 +78,26 @@ def _last_whole_block(bits: Ints) -> tuple[int, int, bool]:
     fields, position = np.zeros(6, np.int64), _MAGIC_BITS
     for number in range(len(fields)):
         fields[number], position = _sized_rice(bits, position)
-    channels, block_size, position = max(1, fields[1]), fields[2], _skip(bits, position, fields[5], 1)
+    channels, block_size = max(1, fields[1]), fields[2]
+    position = _skip(bits, position, fields[5], 1)
     end, samples, blocks = position, 0, 0
     while position < len(bits):
-        command, position = _rice(bits, position, 2)
+        command, position = _rice(bits, position, _COMMAND_BITS)
         if command == _QUIT or command > _VERBATIM:
             return end, samples, command == _QUIT and position <= len(bits)
         if command == _BLOCK_SIZE:
             block_size, position = _sized_rice(bits, position)
         elif command == _BIT_SHIFT:
-            position = _skip(bits, position, 1, 2)
+            position = _skip(bits, position, 1, _SHIFT_BITS)
         elif command == _VERBATIM:
-            count, position = _rice(bits, position, 5)
-            position = _skip(bits, position, count, 8)
+            count, position = _rice(bits, position, _VERBATIM_COUNT_BITS)
+            position = _skip(bits, position, count, _VERBATIM_BYTE_BITS)
         else:
             if command != _ZERO:
-                energy, position = _rice(bits, position, 3)
+                energy, position = _rice(bits, position, _ENERGY_BITS)
                 if command == _LPC:
-                    order, position = _rice(bits, position, 2)
-                    position = _skip(bits, position, order, 6)
+                    order, position = _rice(bits, position, _LPC_ORDER_BITS)
+                    position = _skip(bits, position, order, _LPC_COEFFICIENT_BITS)
                 position = _skip(bits, position, block_size, energy + 1)
             blocks += 1
             if blocks % channels == 0 and position <= len(bits):

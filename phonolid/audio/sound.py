@@ -23,7 +23,7 @@ class Detects(Protocol):
 
 
 class Origin(NamedTuple):
-    """Where in which file a sound lies."""
+    """Where a sound lies: its file, its channel among so many `channels`, and its start and end in seconds."""
 
     path: Path
     channel: int
@@ -34,7 +34,10 @@ class Origin(NamedTuple):
 
 @dataclass(frozen=True)
 class Sound:
-    """Float32 samples, with full scale at 1. It is resampled and searched for speech once for all who ask."""
+    """One channel of float32 samples at `rate` Hz, with full scale at 1.
+
+    It is resampled and searched for speech once for all who ask.
+    """
 
     samples: Floats
     rate: int
@@ -47,6 +50,7 @@ class Sound:
         return len(self.samples) / self.rate
 
     def at(self, rate: int) -> Floats:
+        """The samples at this rate in Hz."""
         if rate not in self._resampled:
             samples = np.ascontiguousarray(self.samples, np.float32)
             self._resampled[rate] = samples if rate == self.rate else soxr.resample(samples, self.rate, rate)
@@ -59,10 +63,12 @@ class Sound:
         return self._speech[detector.fingerprint]
 
     def cut(self, first: int, end: int) -> Self:
-        """The frames from `first` to before `end`, with the speech that was found in them."""
+        """The sound from the 10 ms frame `first` to before `end`, with the speech that was found there."""
         samples = self.samples[first * self.rate // FRAMES_PER_SECOND : end * self.rate // FRAMES_PER_SECOND]
-        origin = self.origin and self.origin._replace(
-            start=self.origin.start + first / FRAMES_PER_SECOND, end=self.origin.start + end / FRAMES_PER_SECOND
-        )
+        origin = self.origin
+        if origin:
+            origin = origin._replace(
+                start=origin.start + first / FRAMES_PER_SECOND, end=origin.start + end / FRAMES_PER_SECOND
+            )
         speech = {fingerprint: flags[first:end] for fingerprint, flags in self._speech.items()}
         return type(self)(samples, self.rate, origin, {}, speech)

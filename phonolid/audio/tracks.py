@@ -14,6 +14,8 @@ BLOCK_SAMPLES = 1 << 16
 
 
 class Track(Protocol):
+    """Audio of one sample rate in Hz and one number of channels."""
+
     rate: int
     channels: int
 
@@ -25,7 +27,7 @@ class Track(Protocol):
 
 
 class Samples:
-    """An array shaped `(samples,)`, `(samples, channels)` or `(channels, samples)`, of floats or integer PCM."""
+    """A track in an array of floats or integer PCM: `(samples,)`, `(samples, channels)` or `(channels, samples)`."""
 
     def __init__(self, samples: ArrayLike, rate: int) -> None:
         try:
@@ -75,8 +77,12 @@ def as_floats(samples: NDArray[Any], bits: int) -> Floats:
 
 
 def _bits_in_use(array: NDArray[Any]) -> int:
-    """A list or a wide array often holds narrower PCM, which at the type's own scale would be silence."""
+    """The bits of each sample.
+
+    A list or a wide array often holds narrower PCM, which at the type's own scale would be silence.
+    """
     if array.dtype.kind == "f" or array.itemsize <= 2 or not array.size:
         return 8 * array.itemsize
-    needed = max(int(array.max()), -1 - int(array.min())).bit_length() + (array.dtype.kind == "i")
+    sign_bits = 1 if array.dtype.kind == "i" else 0
+    needed = max(int(array.max()), -1 - int(array.min())).bit_length() + sign_bits
     return next(bits for bits in (16, 24, 32, 64) if bits >= needed)

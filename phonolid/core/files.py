@@ -28,10 +28,12 @@ def atomic(target: Path) -> Iterator[Path]:
 
 
 def digest(text: str) -> str:
+    """A short hash of the text: eight hexadecimal digits."""
     return hashlib.sha256(text.encode()).hexdigest()[:8]
 
 
 def read_text(path: Path) -> str:
+    """The text of a UTF-8 file, less any byte order mark. A file that cannot be read raises PhonolidError."""
     try:
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
@@ -42,12 +44,13 @@ def read_text(path: Path) -> str:
 
 
 def write_lines(path: Path, lines: Iterable[str]) -> None:
+    """Write a UTF-8 file, with a line feed after each line."""
     with path.open("w", encoding="utf-8", newline="\n") as file:
         file.writelines(f"{line}\n" for line in lines)
 
 
 def read_written_table(path: Path) -> list[dict[str, str]]:
-    """One that `write_table` wrote."""
+    """The rows of a table that `write_table` wrote, each by the names of its columns."""
     return list(csv.DictReader(read_text(path).split("\n"), delimiter="\t", quoting=csv.QUOTE_NONE))
 
 
@@ -69,6 +72,7 @@ def file_digest(path: Path) -> str:
 
 
 def file_stamp(path: Path) -> str:
+    """A text that changes when the file does: its size and the time of its last change, or `missing`."""
     try:
         status = path.stat()
     except (OSError, ValueError):

@@ -39,6 +39,7 @@ def _version(source: Path) -> int:
 
 
 def _imported_files(source: Path) -> list[Path]:
+    """The files of the package's modules that a source file imports from at its top level."""
     modules = (_ROOT.joinpath(*name.decode().split(".")) for name in _OUR_IMPORT.findall(_read(source)))
     return [module.with_suffix(".py") for module in modules if not module.is_dir()]
 

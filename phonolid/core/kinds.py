@@ -18,6 +18,7 @@ class Kind(Record):
 
     @classmethod
     def names(cls) -> tuple[str, ...]:
+        """The values of `kind` that choose this class."""
         return typing.get_args(cls.model_fields["kind"].annotation)
 
 
@@ -37,6 +38,7 @@ class Family:
         return list(dict.fromkeys(filter(None, found)))
 
     def _find(self, kind: str, base: type[Kind]) -> type[Kind] | None:
+        """The subclass of `base` that the kind's modules define for it, if there is one."""
         for name in self._modules.get(kind, ()):
             for value in vars(importlib.import_module(name)).values():
                 if isinstance(value, type) and base in value.__mro__ and value.__module__ == name:
@@ -64,8 +66,9 @@ def records_in(annotation: Any) -> list[type[Record]]:
     if isinstance(annotation, type) and issubclass(annotation, Record):
         return [annotation]
     arguments = typing.get_args(annotation)
-    if family := next((argument for argument in arguments if isinstance(argument, Family)), None):
-        return list(family.members(arguments[0]))
+    for argument in arguments:
+        if isinstance(argument, Family):
+            return list(argument.members(arguments[0]))
     return [record for argument in arguments for record in records_in(argument)]
 
 

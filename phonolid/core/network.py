@@ -14,6 +14,7 @@ class Layer(Record):
     biases: Array
 
     def apply(self, inputs: Floats) -> Floats:
+        """The outputs `[example, output]` for `inputs[example, input]`."""
         outputs = inputs @ self.weights
         outputs += self.biases
         return outputs
@@ -21,8 +22,8 @@ class Layer(Record):
 
 def activations(layers: Sequence[Layer], inputs: Floats) -> list[Floats]:
     """The inputs `[example, unit]`, then each layer's outputs. All layers but the last are rectified."""
-    found = [inputs]
+    by_layer = [inputs]
     for layer in layers[:-1]:
-        outputs = layer.apply(found[-1])
-        found.append(np.maximum(outputs, 0, out=outputs))
-    return [*found, layers[-1].apply(found[-1])]
+        outputs = layer.apply(by_layer[-1])
+        by_layer.append(np.maximum(outputs, 0, out=outputs))
+    return [*by_layer, layers[-1].apply(by_layer[-1])]

@@ -17,15 +17,16 @@ from phonolid.errors import PhonolidError
 T = TypeVar("T")
 U = TypeVar("U")
 
-_MOST_AT_ONCE = 8
+# Items go to processes in chunks, which are small enough for each core to get many.
+_MOST_CHUNK_ITEMS, _CHUNKS_A_CORE = 8, 32
 
-_hiding = threading.RLock()
+_main_module_lock = threading.RLock()
 # In a worker process, what it does with each item.
 _task: Callable[[Any], Any]
 
 
 def in_threads(function: Callable[[T], U], items: Iterable[T], threads: int) -> Iterator[U]:
-    """For long steps that release the interpreter's lock. Few items are in memory at once."""
+    """`map` in threads, for long steps that release the interpreter's lock. Few items are in memory at once."""
     if threads == 1:
         yield from map(function, items)
         return
@@ -74,16 +75,17 @@ def in_processes(
 
 
 def _in_pool(function: Callable[[T], U], items: Sequence[T], cores: int) -> Iterator[U]:
-    pool = ProcessPoolExecutor(min(cores, len(items)), initializer=_adopt, initargs=(function,))
+    pool = ProcessPoolExecutor(min(cores, len(items)), initializer=_start_worker, initargs=(function,))
     try:
+        chunk_items = min(_MOST_CHUNK_ITEMS, 1 + len(items) // (_CHUNKS_A_CORE * cores))
         with main_module_hidden():
-            results = pool.map(_do, items, chunksize=min(_MOST_AT_ONCE, 1 + len(items) // (32 * cores)))
+            results = pool.map(_run_task, items, chunksize=chunk_items)
         yield from results
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def _adopt(function: Callable[[Any], Any]) -> None:
+def _start_worker(function: Callable[[Any], Any]) -> None:
     global _task
     _task = function
     signal.signal(signal.SIGINT, signal.SIG_DFL)
@@ -107,7 +109,7 @@ def main_module_hidden() -> Iterator[None]:
 
     Ours need nothing from it, and a script with no `if __name__ == "__main__"` would start them without end.
     """
-    with _hiding:
+    with _main_module_lock:
         main = sys.modules["__main__"]
         sys.modules["__main__"] = types.ModuleType("__main__")
         try:
@@ -116,5 +118,5 @@ def main_module_hidden() -> Iterator[None]:
             sys.modules["__main__"] = main
 
 
-def _do(item: Any) -> Any:
+def _run_task(item: Any) -> Any:
     return _task(item)

@@ -39,7 +39,7 @@ class PrincipalAxes(NamedTuple):
         return cls(pca.mean_, pca.components_.T, pca.explained_variance_)
 
     def whitening(self, components: int) -> Layer:
-        """The projection onto so many components of the greatest variance, which it brings to 1."""
+        """The projection onto so many components of the greatest variance, each of which it brings to variance 1."""
         kept = np.argsort(self.variances, kind="stable")[-components:]
         weights = np.ascontiguousarray(self.axes[:, kept] / np.sqrt(np.maximum(self.variances[kept], 1e-9)))
         return Layer(weights=weights.astype(np.float32), biases=(-self.mean @ weights).astype(np.float32))

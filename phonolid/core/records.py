@@ -21,7 +21,7 @@ R = TypeVar("R", bound="Record")
 
 
 class Record(BaseModel):
-    """Checked, immutable, and closed: a misspelt key is an error."""
+    """The base of settings and fitted parts. It is checked, immutable and closed: a misspelt key is an error."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
 
@@ -29,7 +29,7 @@ class Record(BaseModel):
     displaces: ClassVar[dict[str, tuple[str, ...]]] = {}
 
     def __getstate__(self) -> dict[Any, Any]:
-        """Without what cached properties hold, such as an encoder's session, which cannot be pickled."""
+        """The state to pickle: the fields alone, as what is cached may be an encoder's session, which cannot be."""
         fields = {name: self.__dict__[name] for name in type(self).model_fields}
         return super().__getstate__() | {"__dict__": fields}
 
@@ -42,18 +42,18 @@ class Record(BaseModel):
         return type(self)(**{name: getattr(self, name) for name in type(self).model_fields} | changes)
 
 
-def _fetch(value: Any, info: ValidationInfo) -> NDArray[Any]:
+def _fetch_array(value: Any, info: ValidationInfo) -> NDArray[Any]:
     archive: Any = info.context
     return archive[value] if isinstance(value, str) else np.asarray(value)
 
 
 # In JSON, an array is the name under which it lies in the archive beside it.
-Array = Annotated[NDArray[Any], PlainValidator(_fetch)]
+Array = Annotated[NDArray[Any], PlainValidator(_fetch_array)]
 
 
 @dataclass(frozen=True)
 class DefaultKind:
-    """Lets settings be written as `best`, as `{kind: best, ...}`, or with no kind at all."""
+    """A validator that lets settings be written as `best`, as `{kind: best, ...}`, or with no kind at all."""
 
     kind: str
 
@@ -64,6 +64,7 @@ class DefaultKind:
 
 
 def default_kind(kind: str) -> BeforeValidator:
+    """The annotation that applies `DefaultKind` to a field."""
     return BeforeValidator(DefaultKind(kind))
 
 

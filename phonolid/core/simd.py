@@ -25,6 +25,7 @@ _TILE_COLUMNS = 64 if binding.get_host_cpu_features().get("avx512f") else 16
 
 
 def padded(width: int) -> int:
+    """The width, rounded up to a multiple of LANES."""
     return -(-width // LANES) * LANES
 
 
@@ -52,6 +53,7 @@ class _VectorModel(models.PrimitiveModel):
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any, vector: _Vector) -> Any:
+    """A pointer to the vector that starts at an index of an array."""
     array_type, index_type = signature.args[:2]
     if array_type.layout != "C":
         raise TypeError("lanes must lie side by side in memory")
@@ -67,6 +69,8 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any, vector:
 def _loader(lanes: int) -> Any:
     @intrinsic
     def load(_: Any, array: Any, index: Any) -> Any:
+        """The vector that starts at a tuple of indices, and runs along the array's last axis."""
+
         def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
             return builder.load(_address(context, builder, signature, arguments, signature.return_type), align=4)
 
@@ -96,6 +100,8 @@ _load_row, _splat_row = _loader(_TILE_COLUMNS), _splatter(_TILE_COLUMNS)
 
 @intrinsic
 def store(_: Any, array: Any, index: Any, vector: Any) -> Any:
+    """Write a vector along the array's last axis, from a tuple of indices on."""
+
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         builder.store(arguments[2], _address(context, builder, signature, arguments, vector), align=4)
 
@@ -104,6 +110,8 @@ def store(_: Any, array: Any, index: Any, vector: Any) -> Any:
 
 @intrinsic
 def total(_: Any, vector: Any) -> Any:
+    """The sum of a vector's lanes."""
+
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         scalar = arguments[0].type.element
         reduce = cgutils.get_or_insert_function(
@@ -118,6 +126,8 @@ def total(_: Any, vector: Any) -> Any:
 
 @intrinsic
 def floats(_: Any, vector: Any) -> Any:
+    """A vector of signed integers, converted to float32."""
+
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.sitofp(arguments[0], context.get_value_type(signature.return_type))
 
@@ -126,15 +136,20 @@ def floats(_: Any, vector: Any) -> Any:
 
 @intrinsic
 def _multiply_add(_: Any, sums: Any, left: Any, right: Any) -> Any:
-    """A 32-bit integer stands for two of 16 bits, and adds both their products. x86 has one instruction for that."""
+    """`sums + left * right` in each lane.
+
+    A 32-bit integer stands for two of 16 bits, and adds both their products. x86 has one instruction for that.
+    """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         if sums.dtype != types.int32:
             return builder.fadd(arguments[0], builder.fmul(*arguments[1:], flags=FAST_MATH), flags=FAST_MATH)
         halves, widened = (ir.VectorType(ir.IntType(bits), 2 * sums.lanes) for bits in (16, 32))
-        both = builder.mul(*(builder.sext(builder.bitcast(own, halves), widened) for own in arguments[1:]))
+        products = builder.mul(*(builder.sext(builder.bitcast(factor, halves), widened) for factor in arguments[1:]))
         sides = (arguments[0].type(list(range(side, 2 * sums.lanes, 2))) for side in (0, 1))
-        return builder.add(arguments[0], builder.add(*(builder.shuffle_vector(both, both, side) for side in sides)))
+        return builder.add(
+            arguments[0], builder.add(*(builder.shuffle_vector(products, products, side) for side in sides))
+        )
 
     return sums(sums, sums, sums), generate
 
@@ -169,6 +184,8 @@ def exp(_: Any, vector: Any) -> Any:
 
 
 def _define(function: Callable[..., Any], emit: Callable[[Any, Any, Any], Any]) -> None:
+    """Overload a function of two vectors of one type with the instructions that `emit` builds."""
+
     @intrinsic
     def lanewise(_: Any, left: Any, right: Any) -> Any:
         return left(left, left), lambda context, builder, signature, arguments: emit(builder, *arguments)

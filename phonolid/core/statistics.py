@@ -1,4 +1,4 @@
-"""What is stored of segments: a row of n-gram counts for each."""
+"""What extractors store: a row of n-gram counts, or of other statistics that add up, for each segment."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -12,7 +12,11 @@ from phonolid.core.records import Array, Floats, Ints, Mask, Record
 
 
 class Statistics(Record):
-    """`widths[tokenizer][order - 1]` is the number of columns of that order."""
+    """A sparse matrix `[segment, column]` of counts or sums, with each segment's `seconds` of speech.
+
+    `widths[tokenizer][order - 1]` is the number of columns of that order.
+    `values`, `columns` and `row_starts` are the matrix in CSR form.
+    """
 
     widths: tuple[tuple[int, ...], ...]
     seconds: Array
@@ -22,6 +26,7 @@ class Statistics(Record):
 
     @classmethod
     def of(cls, counts: csr_matrix, widths: Sequence[Sequence[int]], seconds: Floats) -> Self:
+        """The statistics that hold a sparse matrix `[segment, column]`."""
         return cls(
             widths=tuple(map(tuple, widths)),
             seconds=seconds,
@@ -32,7 +37,10 @@ class Statistics(Record):
 
     @classmethod
     def of_sums(cls, rows: Sequence[Floats], widths: tuple[int, int], frame_rate: int) -> Self:
-        """From dense rows, each of occupancies that add up to its frames, and then of sums."""
+        """The statistics that hold dense rows, each of occupancies that add up to its frames, and then of sums.
+
+        `widths` has the numbers of both, and `frame_rate` is in frames a second.
+        """
         sums = np.array(rows, np.float32).reshape(-1, sum(widths))
         return cls(
             widths=(widths,),
@@ -44,7 +52,7 @@ class Statistics(Record):
 
     @classmethod
     def stacked(cls, shards: Iterable[Self]) -> Self:
-        """The segments of all, in order. Buffers grow in place, so the whole is never in memory twice."""
+        """The shards' segments, in order. Buffers grow in place, so the whole is never in memory twice."""
         values, columns, seconds, lengths = bytearray(), bytearray(), [], [np.zeros(1, np.int64)]
         for shard in shards:
             values += np.ascontiguousarray(shard.values, np.float32).data
@@ -61,7 +69,7 @@ class Statistics(Record):
 
     @classmethod
     def side_by_side(cls, banks: Sequence[Self]) -> Self:
-        """The tokenizers of all, for the same segments."""
+        """The columns of several banks joined, for the same segments."""
         if len(banks) == 1:
             return banks[0]
         widths = [tokenizer for bank in banks for tokenizer in bank.widths]
@@ -69,19 +77,21 @@ class Statistics(Record):
 
     @property
     def matrix(self) -> csr_matrix:
+        """The counts or sums, `[segment, column]`."""
         shape = (len(self.seconds), sum(map(sum, self.widths)))
         return csr_matrix((self.values, self.columns, self.row_starts), shape)
 
     def rows(self, chosen: Mask | Ints) -> Self:
+        """The statistics of the chosen segments."""
         return self.of(self.matrix[chosen], self.widths, self.seconds[chosen])
 
     def summed(self, owners: Ints) -> Self:
-        """One row for each owner, from the rows of its pieces."""
-        sums = csr_matrix((np.ones(len(owners), np.float32), (owners, np.arange(len(owners)))))
-        return self.of((sums @ self.matrix).sorted_indices(), self.widths, sums @ self.seconds)
+        """The rows added up by owner, as a recording's pieces are. `owners[row]` is the row that it is added to."""
+        membership = csr_matrix((np.ones(len(owners), np.float32), (owners, np.arange(len(owners)))))
+        return self.of((membership @ self.matrix).sorted_indices(), self.widths, membership @ self.seconds)
 
     def of_class(self, labels: Ints, rows: Mask) -> Floats:
-        """`[class, column]`: the sums of these rows. A class that has none of them gets zeros."""
+        """`[class, column]`: the sum of the chosen rows of each class. A class that has none of them gets zeros."""
         members = (labels == np.arange(labels.max() + 1)[:, None]) & rows
         return (csr_matrix(members, dtype=np.float32) @ self.matrix).toarray()
 
@@ -92,7 +102,9 @@ class Statistics(Record):
 
 
 def column_orders(widths: Iterable[Sequence[int]]) -> Ints:
-    return np.concatenate([np.repeat(np.arange(1, len(own) + 1, dtype=np.int8), own) for own in widths])
+    """The n-gram order of each column, from the `widths` of statistics."""
+    orders = [np.repeat(np.arange(1, len(by_order) + 1, dtype=np.int8), by_order) for by_order in widths]
+    return np.concatenate(orders)
 
 
 def read_shards(extractors: Sequence[Sequence[Path]], rows: Mask | None = None) -> Iterator[Statistics]:

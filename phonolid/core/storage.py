@@ -26,17 +26,17 @@ def separate_arrays(record: Record) -> tuple[Any, dict[str, NDArray[Any]]]:
     """A record as plain JSON values, and its arrays. Each is named by its place, as in `branches.0.weights`."""
     arrays = {}
 
-    def named(value: Any, place: tuple[str, ...]) -> Any:
+    def with_names(value: Any, place: tuple[str, ...]) -> Any:
         if isinstance(value, np.ndarray):
             arrays[".".join(place)] = value
             return ".".join(place)
         if isinstance(value, dict):
-            return {key: named(inner, (*place, key)) for key, inner in value.items()}
+            return {key: with_names(inner, (*place, key)) for key, inner in value.items()}
         if isinstance(value, list | tuple):
-            return [named(inner, (*place, str(number))) for number, inner in enumerate(value)]
+            return [with_names(inner, (*place, str(number))) for number, inner in enumerate(value)]
         return value
 
-    return to_jsonable_python(named(record.model_dump(), ())), arrays
+    return to_jsonable_python(with_names(record.model_dump(), ())), arrays
 
 
 def content_digest(record: Record) -> str:
@@ -108,6 +108,7 @@ def _first_fault(error: Exception) -> str:
 
 
 def _documents(folder: Path, name: str) -> tuple[Path, Path]:
+    """The paths of a record's current JSON document and of the one that waits for its archive."""
     return folder / f"{name}.json", folder / f".{name}.next.json"
 
 

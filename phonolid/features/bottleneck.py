@@ -16,6 +16,8 @@ _BLOCK_FRAMES = 2000
 
 
 class BottleneckSettings(FrameChoice):
+    """The choice of bottleneck frames, by the name of the neural recogniser that trains them."""
+
     kind: Literal["bottleneck"] = "bottleneck"
     of: str = Field(description="The neural recogniser.")
 

@@ -47,6 +47,7 @@ def _licence(model: str) -> str | None:
     from huggingface_hub import metadata_load
 
     with suppress(PhonolidError, OSError, ValueError, yaml.YAMLError):
-        if licence := (metadata_load(checkpoint_file(model, "README.md")) or {}).get("license"):
+        card = metadata_load(checkpoint_file(model, "README.md")) or {}
+        if licence := card.get("license"):
             return str(licence)
     return None

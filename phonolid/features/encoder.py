@@ -20,11 +20,15 @@ from phonolid.features.protocol import Checkpoint, FrameSettings, FrameSource
 _RATE, _STEP, _LENGTH = 16000, 160, 400
 _WINDOW = np.hanning(_LENGTH + 1)[:-1].astype(np.float32)
 _RMS_LEVEL = 0.07
+# Speech of fewer steps than this gives no frames.
+_LEAST_STEPS = 3
 # The recipe stores frames in a byte a value. Rounding them here keeps it and `identify` alike.
 _QUANTISATION_STEP = 1 / 8
 
 
 class EncoderSettings(FrameSettings):
+    """The settings of frames from Whisper's encoder."""
+
     kind: Literal["encoder"] = "encoder"
     model: str = Field(default="openai/whisper-base", description="A Whisper model's hub name or folder.")
     layers: Annotated[tuple[int, ...], one_or_more] = Field(
@@ -79,7 +83,7 @@ class Encoder(FrameSource):
         samples = sound.at(_RATE)
         steps = samples[: len(samples) // _STEP * _STEP].reshape(-1, _STEP)[: len(speech)]
         steps = steps[speech[: len(steps)]]
-        if len(steps) < 3:
+        if len(steps) < _LEAST_STEPS:
             return self.frame_format.no_frames()
         windows = np.array_split(steps, math.ceil(len(steps) / FRAMES_PER_SECOND / self.window_seconds))
         # Whisper's input is not normalised, so without this a quiet recording would score differently.
@@ -92,12 +96,14 @@ class Encoder(FrameSource):
         return frames
 
     def encode(self, samples: Floats) -> Floats:
+        """The encoder's frames `[frame, unit]` for one window of samples at 16 kHz, before they are quantised."""
         return self._session.run(None, {"mel": self.log_mel(samples)[None]})[0][0]
 
     def log_mel(self, samples: Floats) -> Floats:
-        """Whisper's input, `[band, frame]`."""
+        """Whisper's input: the log mel spectrogram `[band, frame]` of samples at 16 kHz."""
         power = power_spectra(np.pad(samples, _LENGTH // 2, "reflect"), _STEP, _WINDOW, _LENGTH)[:-1]
         mel = np.log10(np.maximum(slaney_mel_filters(_RATE, self.mel_bands).T @ power.T, 1e-10))
+        # Whisper's own scaling, with a floor 80 dB below the peak.
         return ((np.maximum(mel, mel.max() - 8) + 4) / 4).astype(np.float32)
 
     @cached_property
@@ -106,6 +112,7 @@ class Encoder(FrameSource):
 
 
 def open_session(graph: bytes) -> Any:
+    """An ONNX Runtime session that runs a serialised graph on one thread of the CPU."""
     # Otherwise the import alone stores a device id in the user's home and reports to its makers.
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime

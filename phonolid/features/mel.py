@@ -11,12 +11,14 @@ from phonolid.core.records import Floats
 # Slaney's scale is linear up to 1 kHz, which is 15 mels, and logarithmic above.
 _HZ_PER_MEL, _KNEE_HZ, _KNEE_MEL = np.float32(200) / 3, 1000, 15
 _LOG_STEP = math.log(6.4) / 27
+# A frame lasts 25 ms.
+_FRAME_LENGTHS_A_SECOND = 40
 
 
 @cache
 def kaldi_mel_filters(rate: int, bands: int, low_hz: float) -> Floats:
     """Kaldi's filters: triangles on the mel axis, over frames padded to a power of two."""
-    size = 1 << (rate // 40 - 1).bit_length()
+    size = 1 << (rate // _FRAME_LENGTHS_A_SECOND - 1).bit_length()
     lowest, highest = _kaldi_mels(np.array([low_hz, rate / 2], np.float32))
     edges = lowest + np.arange(bands + 2, dtype=np.float32) * ((highest - lowest) / (bands + 1))
     filters = _triangles(_kaldi_mels(_bin_frequencies(rate, size)), edges)
@@ -31,7 +33,8 @@ def slaney_mel_filters(rate: int, bands: int) -> Floats:
     mels = np.arange(bands + 2, dtype=np.float32) * (highest / (bands + 1))
     above_knee = np.exp((mels - _KNEE_MEL) * np.float32(_LOG_STEP), dtype=np.float64).astype(np.float32)
     edges = np.where(mels <= _KNEE_MEL, _HZ_PER_MEL * mels, _KNEE_HZ * above_knee)
-    return _triangles(_bin_frequencies(rate, rate // 40), edges) * (2 / (edges[2:] - edges[:-2]))
+    size = rate // _FRAME_LENGTHS_A_SECOND
+    return _triangles(_bin_frequencies(rate, size), edges) * (2 / (edges[2:] - edges[:-2]))
 
 
 def _bin_frequencies(rate: int, size: int) -> Floats:
@@ -50,5 +53,8 @@ def _kaldi_mels(hertz: Floats) -> Floats:
 
 @kernel
 def _c_library_log(values: Floats) -> Floats:
-    """NumPy's own float32 logarithm differs from Kaldi's in the last bit, and from one processor to another."""
+    """The logarithm as the C library, and so Kaldi, works it out.
+
+    NumPy's own float32 logarithm differs from it in the last bit, and from one processor to another.
+    """
     return np.log(values)

@@ -12,16 +12,18 @@ from phonolid.features.protocol import FrameSettings, FrameSource
 
 _RATE, _WINDOW, _FFT = 8000, 320, 512
 # The periods of voices from 400 down to 60 Hz, in samples.
-_SHORTEST, _LONGEST = 20, 134
+_SHORTEST_PERIOD, _LONGEST_PERIOD = 20, 134
 _REACH = 5
 # Above this lie formants, whose ringing would hide the period.
 _CUTOFF_HZ = 1000
-_VOICED = 0.4
+_LEAST_VOICED_CORRELATION = 0.4
 # Gives the flux of speech a spread near 1, as other frames have.
 _GAIN = 100
 
 
 class PitchFluxSettings(FrameSettings):
+    """The settings of pitch flux, which has none but the speech detector."""
+
     kind: Literal["pitch"] = "pitch"
 
     def prepare(self) -> "PitchFlux":
@@ -38,25 +40,28 @@ class PitchFlux(FrameSource):
         return FrameFormat(width=2 * _REACH + 1, rate=FRAMES_PER_SECOND)
 
     def frames(self, sound: Sound, speech: Mask) -> Floats:
-        """Column k is how well a frame's autocorrelation matches the next one's, moved by k - 5 samples.
+        """The pitch flux `[frame, shift]` of the speech.
 
+        Column k is how well a frame's autocorrelation matches the next one's, moved by k - 5 samples.
         So a falling pitch peaks right of the middle, a rising one left of it, and noise nowhere.
         """
-        spoken = np.flatnonzero(speech)
-        if not len(spoken):
+        speech_frames = np.flatnonzero(speech)
+        if not len(speech_frames):
             return self.frame_format.no_frames()
-        needed = np.union1d(spoken, spoken + 1)
-        curves, places = _autocorrelations(sound, needed), np.searchsorted(needed, spoken)
-        now = curves[places, _SHORTEST:_LONGEST]
-        now -= now.mean(axis=1, keepdims=True)
-        moved = sliding_window_view(curves[places + 1, _SHORTEST - _REACH : _LONGEST + _REACH], now.shape[1], axis=1)
-        return np.einsum("tl,tkl->tk", now, moved) * np.float32(_GAIN / now.shape[1])
+        needed = np.union1d(speech_frames, speech_frames + 1)
+        curves, rows = _autocorrelations(sound, needed), np.searchsorted(needed, speech_frames)
+        current = curves[rows, _SHORTEST_PERIOD:_LONGEST_PERIOD]
+        current -= current.mean(axis=1, keepdims=True)
+        following = curves[rows + 1, _SHORTEST_PERIOD - _REACH : _LONGEST_PERIOD + _REACH]
+        moved = sliding_window_view(following, current.shape[1], axis=1)
+        return np.einsum("tl,tkl->tk", current, moved) * np.float32(_GAIN / current.shape[1])
 
 
 def voiced_pitches(sound: Sound, speech: Mask) -> Floats:
     """The pitch in Hz of each frame of speech that is clearly periodic. Single values may be an octave out."""
-    curves = _autocorrelations(sound, np.flatnonzero(speech))[:, _SHORTEST:_LONGEST]
-    return _RATE / (_SHORTEST + curves.argmax(axis=1)[curves.max(axis=1) > _VOICED])
+    curves = _autocorrelations(sound, np.flatnonzero(speech))[:, _SHORTEST_PERIOD:_LONGEST_PERIOD]
+    voiced = curves.max(axis=1) > _LEAST_VOICED_CORRELATION
+    return _RATE / (_SHORTEST_PERIOD + curves.argmax(axis=1)[voiced])
 
 
 def _autocorrelations(sound: Sound, frames: Ints) -> Floats:
@@ -68,5 +73,5 @@ def _autocorrelations(sound: Sound, frames: Ints) -> Floats:
     windows = sliding_window_view(samples, _WINDOW)[frames * step]
     windows = (windows - windows.mean(axis=1, keepdims=True)) * np.hamming(_WINDOW).astype(np.float32)
     taper = 1 / (1 + (fft.rfftfreq(_FFT, 1 / _RATE) / _CUTOFF_HZ) ** 8)
-    curves = fft.irfft(np.abs(fft.rfft(windows, _FFT)) * taper.astype(np.float32))[:, : _LONGEST + _REACH]
+    curves = fft.irfft(np.abs(fft.rfft(windows, _FFT)) * taper.astype(np.float32))[:, : _LONGEST_PERIOD + _REACH]
     return curves / np.maximum(curves[:, :1], 1e-12)

@@ -16,10 +16,13 @@ class ShiftedDeltaSettings(Record):
     blocks: int = Field(default=7, ge=1, le=30, description="k: how many differences.")
 
     def prepare(self) -> "ShiftedDeltas":
+        """The transform with these settings, as a model stores it."""
         return ShiftedDeltas(cepstra=self.cepstra, reach=self.reach, shift=self.shift, blocks=self.blocks)
 
 
 class ShiftedDeltas(Record):
+    """The transform from cepstra to shifted delta cepstra. `ShiftedDeltaSettings` describes its fields."""
+
     cepstra: int
     reach: int
     shift: int
@@ -29,6 +32,7 @@ class ShiftedDeltas(Record):
         """`[frame, value]`: the cepstra and then their blocks of differences, at unit variance over the segment."""
         cepstra = frames[:, : self.cepstra]
         centres = np.arange(len(frames))[:, None] + self.shift * np.arange(self.blocks)
-        later, earlier = (cepstra.take(centres + step, axis=0, mode="clip") for step in (self.reach, -self.reach))
+        later = cepstra.take(centres + self.reach, axis=0, mode="clip")
+        earlier = cepstra.take(centres - self.reach, axis=0, mode="clip")
         shifted = np.hstack([cepstra, (later - earlier).reshape(len(frames), -1)])
         return shifted / (shifted.std(axis=0) + np.float32(1e-3))

@@ -13,10 +13,13 @@ from phonolid.features.protocol import FrameSource
 
 
 class StoredSource(NamedTuple):
+    """A frame source with its speech detector."""
+
     detector: Detector
     source: FrameSource
 
     def frames(self, sound: Sound) -> Floats:
+        """The source's frames `[frame, value]` for the speech that the detector finds."""
         return self.source.frames(sound, sound.speech(self.detector))
 
     def save(self, folder: Path) -> None:
@@ -25,4 +28,5 @@ class StoredSource(NamedTuple):
 
 
 def read_source(folder: Path) -> StoredSource:
+    """The source and the detector that `StoredSource.save` wrote into this folder."""
     return StoredSource(storage.load(AnyDetector, folder, "detector"), storage.load(AnyFrameSource, folder, "source"))

@@ -17,6 +17,7 @@ from phonolid.features.checkpoints import checkpoint_file
 _ONNX_RUNTIME = "com.microsoft"
 # Seven bits, because processors without VNNI overflow on sums of 8-bit products.
 _LARGEST_WEIGHT = 63
+# GELU never falls further below 0 than this.
 _DEEPEST_GELU = np.float32(0.17)
 
 
@@ -46,6 +47,8 @@ def build_graph(model: str, layers: Sequence[int], int8: bool) -> tuple[bytes, i
 
 
 class _Builder:
+    """Collects the graph's nodes and constants. Methods that add nodes take and return the names of tensors."""
+
     def __init__(self, weights: dict[str, Floats], heads: int, int8: bool) -> None:
         self.weights, self.heads, self.int8 = weights, heads, int8
         self.width = len(weights["conv1.bias"])
@@ -53,6 +56,7 @@ class _Builder:
         self.constants: list[TensorProto] = []
 
     def build(self, layers: Sequence[int]) -> onnx.ModelProto:
+        """The model whose output is these layers' normalised states, side by side. Layers count from 1."""
         states = [self.stem()]
         for layer in range(max(layers)):
             states.append(self.block(states[-1], f"layers.{layer}"))
@@ -63,16 +67,19 @@ class _Builder:
         return helper.make_model(graph, opset_imports=versions, ir_version=8)
 
     def node(self, operation: str, *inputs: Any, **attributes: Any) -> str:
-        """Arrays among the inputs become constants."""
+        """Add a node, and return the name of its output. Arrays among the inputs become constants."""
         names = []
         for value in inputs:
-            if not isinstance(value, str):
+            if isinstance(value, str):
+                names.append(value)
+            else:
                 self.constants.append(numpy_helper.from_array(np.asarray(value), f"c{len(self.constants)}"))
-            names.append(value if isinstance(value, str) else self.constants[-1].name)
+                names.append(self.constants[-1].name)
         self.nodes.append(helper.make_node(operation, names, [f"n{len(self.nodes)}"], **attributes))
         return self.nodes[-1].output[0]
 
     def stem(self) -> str:
+        """Add the two convolutions and the position embeddings."""
         state = "mel"
         for name, stride in (("conv1", 1), ("conv2", 2)):
             kernel, bias = self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]
@@ -82,17 +89,18 @@ class _Builder:
         return self.node("Add", self.node("Transpose", state, perm=[0, 2, 1]), positions)
 
     def block(self, state: str, name: str) -> str:
-        parts = [f"{name}.self_attn.{part}_proj" for part in "qkv"]
-        together = self.normalised_linear(state, f"{name}.self_attn_layer_norm", parts)
-        self.nodes.append(helper.make_node("Split", [together], parts, axis=2))
-        attended = self.node("MultiHeadAttention", *parts, num_heads=self.heads, domain=_ONNX_RUNTIME)
+        """Add one transformer layer: self-attention, then the feed-forward network."""
+        projections = [f"{name}.self_attn.{part}_proj" for part in "qkv"]
+        projected = self.normalised_linear(state, f"{name}.self_attn_layer_norm", projections)
+        self.nodes.append(helper.make_node("Split", [projected], projections, axis=2))
+        attended = self.node("MultiHeadAttention", *projections, num_heads=self.heads, domain=_ONNX_RUNTIME)
         state = self.node("Add", state, self.linear(attended, *self.layers([f"{name}.self_attn.out_proj"])))
         hidden = self.normalised_linear(state, f"{name}.final_layer_norm", [f"{name}.fc1"])
         hidden = self.node("Gelu", hidden, domain=_ONNX_RUNTIME)
         return self.node("Add", state, self.linear(hidden, *self.layers([f"{name}.fc2"]), by_frame=True))
 
     def layers(self, names: Sequence[str]) -> tuple[Floats, Floats]:
-        """Their matrices and biases, side by side."""
+        """The matrices `[input, output]` and the biases of these linear layers, side by side."""
         biases = [self.weights.get(f"{name}.bias", np.zeros(self.width, np.float32)) for name in names]
         return np.hstack([self.weights[f"{name}.weight"].T for name in names]), np.concatenate(biases)
 
@@ -100,16 +108,19 @@ class _Builder:
         return self.node("LayerNormalization", state, np.ones(self.width, np.float32))
 
     def normalised_linear(self, state: str, norm: str, names: Sequence[str]) -> str:
-        """The shift of the layer norm is folded into the layers, and so is half of its gain.
+        """Add a layer norm and the linear layers that follow it, side by side.
 
+        The shift of the layer norm is folded into the layers, and so is half of its gain.
         Activations are quantised on one scale, which a few huge units would set. The other half of the gain damps them.
         """
-        (matrix, bias), gain = self.layers(names), self.weights[f"{norm}.weight"]
+        matrix, bias = self.layers(names)
+        gain = self.weights[f"{norm}.weight"]
         damping = np.sqrt(np.abs(gain) + np.float32(1e-3))
         state = self.node("LayerNormalization", state, damping)
         return self.linear(state, (gain / damping)[:, None] * matrix, bias + self.weights[f"{norm}.bias"] @ matrix)
 
     def linear(self, state: str, matrix: Floats, bias: Floats, by_frame: bool = False) -> str:
+        """Add an affine map. In int8, `by_frame` quantises each frame of the input on its own scale."""
         if not self.int8:
             return self.node("Add", self.node("MatMul", state, matrix), bias)
         scales = np.abs(matrix).max(axis=0) / _LARGEST_WEIGHT + np.float32(1e-12)

@@ -25,29 +25,34 @@ def matrix_entry(key: str, matrix: Floats, quantisation_step: float | None = Non
 
 
 def vector_entries(vectors: Floats) -> bytes:
-    """An archive whose keys are the numbers of the rows."""
+    """A binary archive of the rows, whose keys are their numbers."""
     header = b" \0BFV " + struct.pack("<bi", 4, vectors.shape[1])
     return b"".join(b"%d" % number + header + row.tobytes() for number, row in enumerate(vectors.astype("<f4")))
 
 
 def parse_vectors(text: bytes) -> dict[int, Floats]:
-    """From a text archive whose keys are numbers."""
+    """The vectors of a text archive whose keys are numbers, by key."""
     return {int(fields[0]): np.array(fields[2:-1], np.float32) for fields in map(bytes.split, text.splitlines())}
 
 
 def batches(matrices: Iterable[Floats], rows: int) -> Iterator[list[Floats]]:
-    """Enough for one run of a program at a time."""
+    """The matrices in batches of at least `rows` rows, each for one run of a program.
+
+    The last batch has what is left, and may be empty.
+    """
     batch: list[Floats] = []
-    held = 0
+    batch_rows = 0
     for matrix in matrices:
         batch.append(matrix)
-        if (held := held + len(matrix)) >= rows:
+        batch_rows += len(matrix)
+        if batch_rows >= rows:
             yield batch
-            batch, held = [], 0
+            batch, batch_rows = [], 0
     yield batch
 
 
 def read_matrices(archive: Path) -> Iterator[Floats]:
+    """The matrices of an archive, in order and without their keys."""
     import kaldi_native_io
 
     with kaldi_native_io.SequentialFloatMatrixReader(f"ark:{archive}") as reader:

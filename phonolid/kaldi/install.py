@@ -14,6 +14,7 @@ VERSION = "5.5.1172"
 
 
 def find(program: str) -> str:
+    """The absolute path of one of Kaldi's programs. Kaldi is installed first if the user has none."""
     found = shutil.which(program, path=_search_path())
     if found is None:
         raise PhonolidError(
@@ -24,10 +25,12 @@ def find(program: str) -> str:
 
 
 def version() -> str:
+    """Which Kaldi is used, in words for the user."""
     return "the one under KALDI_ROOT or on PATH" if _users_path() else f"{VERSION}, from conda-forge"
 
 
 def _users_path() -> str | None:
+    """The search path of the user's own Kaldi, or None if there is none."""
     if root := os.environ.get("KALDI_ROOT"):
         return os.pathsep.join(map(str, [Path(root, "bin"), *sorted(Path(root).glob("src/*bin"))]))
     return os.environ["PATH"] if shutil.which("gmm-latgen-faster") else None

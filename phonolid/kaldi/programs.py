@@ -21,7 +21,7 @@ _LOG_LINES_SHOWN = 12
 
 @contextmanager
 def scratch_folder(**files: Ints) -> Iterator[Path]:
-    """It starts with these files, from their bytes."""
+    """A temporary folder that starts with a file for each keyword, which holds that array's bytes."""
     with tempfile.TemporaryDirectory(prefix="phonolid-") as scratch:
         for name, content in files.items():
             content.tofile(Path(scratch, name))

@@ -13,9 +13,14 @@ from phonolid.core.records import Floats, Mask
 _RATE, _STEP, _LENGTH = 8000, 80, 200
 _SILENCE_DB = -120.0
 _LEAST_CONTRAST_DB = 3.0
+_FLOOR_PERCENTILE, _PEAK_PERCENTILE = 5, 98
+# A loud run is only a click unless some frame in it has so many loud ones on each side.
+_CLICK_REACH = 2
 
 
 class EnergyDetectorSettings(DetectorSettings):
+    """The settings of speech detection by energy."""
+
     kind: Literal["energy"] = "energy"
     threshold: float = Field(default=0.15, ge=0, lt=1, description="From the noise floor (0) to the peaks (1), in dB.")
     range_db: PositiveFloat = Field(default=45.0, description="Frames further below the peaks are never speech.")
@@ -39,15 +44,16 @@ class EnergyDetector(Detector):
         audible = levels > _SILENCE_DB
         if not audible.any():
             return audible
-        floor, peak = np.percentile(levels, 5), np.percentile(levels[audible], 98)
+        floor, peak = np.percentile(levels, _FLOOR_PERCENTILE), np.percentile(levels[audible], _PEAK_PERCENTILE)
         if peak - floor < _LEAST_CONTRAST_DB:
             return np.zeros_like(audible)
         loud = levels > max(floor + self.threshold * (peak - floor), peak - self.range_db)
-        sustained = widened(~widened(~loud, 2), 2)
+        sustained = widened(~widened(~loud, _CLICK_REACH), _CLICK_REACH)
         return widened(sustained, self.margin_frames) & audible
 
 
 def _levels(samples: Floats) -> Floats:
+    """The level of each frame in dB."""
     if len(samples) < _LENGTH:
         return np.zeros(0)
     # Differencing keeps hum and rumble from passing for speech.
@@ -56,6 +62,7 @@ def _levels(samples: Floats) -> Floats:
 
 
 def widened(flags: Mask, frames: int) -> Mask:
+    """The flags, with each run of set ones longer by `frames` at both ends."""
     wider = np.zeros(len(flags), bool)
     for first, end in runs(flags):
         wider[max(0, first - frames) : end + frames] = True

@@ -19,6 +19,8 @@ FRAMES_PER_STEP = FRAMES_PER_SECOND * STEP // RATE
 
 
 class LearnedDetectorSettings(DetectorSettings):
+    """The settings of speech detection by the network that comes with the package."""
+
     kind: Literal["learned"] = "learned"
     margin_frames: NonNegativeInt = Field(default=10, description="Frames kept on both sides of speech.")
 
@@ -47,7 +49,8 @@ class LearnedDetector(Detector):
         frames = len(samples) * FRAMES_PER_SECOND // RATE
         if frames < FRAMES_PER_STEP * self.smoothing_steps:
             return np.zeros(frames, bool)
-        log_odds = _smoothed(activations(self.layers, detector_features(samples))[-1][:, 0], self.smoothing_steps)
+        outputs = activations(self.layers, detector_features(samples))[-1]
+        log_odds = _smoothed(outputs[:, 0], self.smoothing_steps)
         lengths, evidence = zip(*self.evidence_needed, strict=True)
         needed = float(np.interp(sound.seconds, lengths, evidence))
         return _speech_frames(log_odds, self.lowest_log_odds, needed, self.near_steps, frames, self.margin_frames)
@@ -70,7 +73,7 @@ def _shipped_detector(margin_frames: int) -> LearnedDetector:
         layers=read_layers(WEIGHTS),
         smoothing_steps=5,
         lowest_log_odds=-1.5,
-        # Short audio needs less, having fewer chances of luck.
+        # Short audio needs less, since it has less room for a false alarm.
         evidence_needed=((1, 8), (2, 18), (5, 32)),
         near_steps=15,
         margin_frames=margin_frames,
@@ -79,6 +82,7 @@ def _shipped_detector(margin_frames: int) -> LearnedDetector:
 
 @kernel
 def _smoothed(values: Floats, steps: int) -> Floats:
+    """The moving average over `steps` values, with zeros beyond the ends."""
     means, reach = np.zeros(len(values)), steps // 2
     for step in range(len(means)):
         for nearby in values[max(0, step - reach) : step + reach + 1]:
@@ -88,6 +92,7 @@ def _smoothed(values: Floats, steps: int) -> Floats:
 
 @kernel
 def _speech_frames(log_odds: Floats, lowest: float, needed: float, near_steps: int, frames: int, margin: int) -> Mask:
+    """A flag for every 10 ms, from each step's log odds, by the rule that `LearnedDetector` describes."""
     # The empty stretch gives numba the type of the list.
     stretches, first, evidence = [(0, 0, 0.0)], 0, 0.0
     for step in range(len(log_odds) + 1):

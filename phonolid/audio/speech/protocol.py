@@ -18,6 +18,7 @@ class Detector(Kind):
 
     @cached_property
     def fingerprint(self) -> str:
+        """A hash of the detector's fields, under which a sound keeps the speech that it found."""
         return content_digest(self)
 
 
