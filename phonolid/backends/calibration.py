@@ -9,8 +9,9 @@ from phonolid.core.records import Array, Floats
 
 
 class Calibration(Backend):
-    """Scales and offsets both follow the log of the duration, within the range that was seen.
+    """A weighted sum of the score streams, plus an offset for each class.
 
+    `scales[2, stream]` and `offsets[2, class]` both follow the log of the duration, within the range that was seen.
     Row 0 of each holds at the middle of that range, and row 1 is its trend.
     """
 
@@ -28,10 +29,11 @@ class Calibration(Backend):
         return np.einsum("nk,nkc->nc", self.stream_scales(seconds), scores) + offsets
 
     def stream_scales(self, seconds: Floats) -> Floats:
-        """`[segment, classifier]`: what a unit of score adds to a log-likelihood."""
+        """`[segment, stream]`: what a unit of score adds to a log-likelihood."""
         return duration_basis(seconds, self.seconds_range) @ self.scales
 
 
 def duration_basis(seconds: Floats, span: tuple[float, float]) -> Floats:
+    """`[segment, 2]`: 1, and the log of the seconds, clipped to `span` and measured from its middle."""
     logs = np.log(np.clip(seconds, *span)) - np.log(span).mean()
     return np.column_stack([np.ones(len(seconds)), logs])

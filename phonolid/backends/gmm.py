@@ -13,6 +13,11 @@ GmmPairs = tuple[tuple[FullGmm, FullGmm], ...]
 
 
 class GmmBackend(Backend):
+    """Each class's pair of GMMs, and the `calibration` of their log-likelihood ratios.
+
+    The GMMs model the mean of the score streams, or all the streams together projected onto `axes`.
+    """
+
     kind: Literal["gmm"] = "gmm"
     pairs: GmmPairs
     calibration: Calibration
@@ -27,15 +32,16 @@ class GmmBackend(Backend):
         return self.calibration.apply(log_ratios(self.pairs, score_vectors(scores, self.axes)), seconds)
 
     def stream_scales(self, seconds: Floats) -> Floats:
-        """GMMs have none, so explanations use those of the average."""
+        """The scales of the calibrated average, which explanations use since GMMs have none."""
         return self.nearest_linear.stream_scales(seconds)
 
 
 def score_vectors(scores: Floats, axes: Floats | None) -> Floats:
+    """`[segment, dimension]`: the mean of the score streams, or with `axes` the projection of them all."""
     return scores.mean(axis=1, dtype=np.float64) if axes is None else scores.reshape(len(scores), len(axes)) @ axes
 
 
 def log_ratios(pairs: GmmPairs, vectors: Floats) -> Floats:
-    """Equation 3.14."""
-    ratios = [own.log_likelihoods(vectors) - others.log_likelihoods(vectors) for own, others in pairs]
+    """`[segment, 1, class]`: the log-likelihood ratio of each class's two GMMs (equation 3.14 of the thesis)."""
+    ratios = [target.log_likelihoods(vectors) - others.log_likelihoods(vectors) for target, others in pairs]
     return np.column_stack(ratios)[:, None, :]

@@ -26,6 +26,8 @@ _SHARED = 0
 
 
 class GmmBackendSettings(BackendSettings):
+    """The settings of the back end of GMM pairs."""
+
     kind: Literal["gmm"] = "gmm"
     most_gaussians: PositiveInt = Field(default=64, description="In one GMM. Fewer are used while more do not help.")
     scores: Literal["mean", "stacked"] = Field(
@@ -58,18 +60,26 @@ class GmmBackendSettings(BackendSettings):
         )
 
     def _sizes(self, labels: Ints, dimensions: int) -> Iterator[int]:
+        """The numbers of Gaussians to try: `_SHARED`, then the powers of 2 that the smallest class can support."""
         yield _SHARED
         affordable = np.bincount(labels).min() // (_SEGMENTS_PER_DIMENSION * dimensions)
-        yield from (2**power for power in range(int(min(affordable, self.most_gaussians)).bit_length()))
+        size = 1
+        while size <= min(affordable, self.most_gaussians):
+            yield size
+            size *= 2
 
 
 def _spanning_axes(scores: Floats) -> Floats:
-    """Stacked scores repeat themselves: normalised ones sum to 0, and a pairwise one stands twice."""
+    """The axes along which stacked scores vary.
+
+    Such scores repeat themselves: normalised ones sum to 0, and a pairwise one stands twice.
+    """
     _, axes, variances = PrincipalAxes.of([scores.reshape(len(scores), -1).astype(np.float64)])
     return axes[:, variances >= 1e-8 * variances[-1]]
 
 
 def _fit_pairs(vectors: Floats, labels: Ints, classes: int, size: int) -> GmmPairs:
+    """For each class, a GMM of `size` Gaussians for its vectors, and one for all the others."""
     ridge = _RIDGE * vectors.var() + 1e-12
     pairs = []
     for label in range(classes):
@@ -78,13 +88,13 @@ def _fit_pairs(vectors: Floats, labels: Ints, classes: int, size: int) -> GmmPai
         if size == _SHARED:
             deviations = np.vstack([side - side.mean(axis=0) for side in sides])
             covariance = deviations.T @ deviations / len(deviations) + ridge * np.eye(vectors.shape[1])
-            own, others = (
+            target, others = (
                 FullGmm(weights=np.ones(1), means=side.mean(axis=0)[None], covariances=covariance[None])
                 for side in sides
             )
         else:
-            own, others = (_fit_gmm(side, size, ridge) for side in sides)
-        pairs.append((own, others))
+            target, others = (_fit_gmm(side, size, ridge) for side in sides)
+        pairs.append((target, others))
     return tuple(pairs)
 
 

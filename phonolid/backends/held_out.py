@@ -13,7 +13,10 @@ _INNER_FOLDS = 4
 
 @dataclass(frozen=True)
 class HeldOut:
-    """`scores[segment, classifier, class]`, each from a classifier that never met the segment's group."""
+    """Held-out `scores[segment, stream, class]`, with each segment's seconds of speech, class and group.
+
+    Each score is from a classifier that was not trained on the segment's group.
+    """
 
     scores: Floats
     seconds: Floats
@@ -25,14 +28,14 @@ class HeldOut:
         return self.scores.shape[2]
 
     def weights(self) -> Floats:
-        """Weights that sum to 1 and give the classes equal priors."""
+        """A weight for each segment. They sum to 1 and give the classes equal priors."""
         weights = 1 / np.bincount(self.labels)[self.labels]
         return weights / weights.sum()
 
     def inner_folds(self) -> Ints:
-        """Whole groups, but for a class that has only one."""
-        alone = np.array([len(np.unique(self.groups[self.labels == label])) < 2 for label in range(self.classes)])
-        groups = np.where(alone[self.labels], -1 - np.arange(len(self.labels)), self.groups)
+        """Each segment's fold for validating a back end. Groups stay whole, but for a class that has only one."""
+        group_counts = np.array([len(np.unique(self.groups[self.labels == label])) for label in range(self.classes)])
+        groups = np.where(group_counts[self.labels] < 2, -1 - np.arange(len(self.labels)), self.groups)
         return assign_folds(self.labels, groups, _INNER_FOLDS)
 
     def rows(self, chosen: Mask) -> Self:

@@ -1,4 +1,4 @@
-"""Logistic calibration with few parameters: scales for the classifiers, and offsets for the classes."""
+"""Logistic calibration with few parameters: scales for the score streams, and offsets for the classes."""
 
 from abc import abstractmethod
 from typing import Literal
@@ -38,7 +38,7 @@ class LinearSettings(BackendSettings):
 
 
 class LogisticSettings(LinearSettings):
-    """Weighs each classifier by itself."""
+    """Calibrates with a scale for each score stream."""
 
     kind: Literal["logistic"] = "logistic"
 
@@ -47,26 +47,26 @@ class LogisticSettings(LinearSettings):
 
 
 class AverageSettings(LinearSettings):
-    """Calibrates the plain mean of the classifiers' scores."""
+    """Calibrates the plain mean of the score streams."""
 
     kind: Literal["average"] = "average"
 
     def calibration(self, held_out: HeldOut) -> Calibration:
-        classifiers = held_out.scores.shape[1]
+        streams = held_out.scores.shape[1]
         fitted = calibrate(held_out.with_scores(held_out.scores.mean(axis=1, keepdims=True)))
-        return fitted.model_copy(update={"scales": np.repeat(fitted.scales / classifiers, classifiers, axis=1)})
+        return fitted.model_copy(update={"scales": np.repeat(fitted.scales / streams, streams, axis=1)})
 
 
 def calibrate(held_out: HeldOut) -> Calibration:
-    """No scale is negative at any duration.
+    """The calibration of least penalised cross-entropy on these rows, with no negative scale at any duration.
 
     With few speakers, held-out scores can lean away from the truth, since a fold takes from its own class.
     The final classifier has no such lean, so a scale that turned them round would make it sure and wrong.
     """
     from scipy.optimize import minimize
 
-    _, classifiers, classes = held_out.scores.shape
-    span, (scores, means, spread) = _span(held_out.seconds), _standardised(held_out)
+    _, streams, classes = held_out.scores.shape
+    span, (scores, means, spread) = _seconds_range(held_out.seconds), _standardised(held_out)
     basis = duration_basis(held_out.seconds, span)
     # Scales are sought at the shortest and the longest duration, where simple bounds keep all between them positive.
     from_ends = np.linalg.pinv(duration_basis(np.array(span), span))
@@ -75,7 +75,7 @@ def calibrate(held_out: HeldOut) -> Calibration:
     offset_prior = np.array([[_OFFSET_PRIOR], [_OFFSET_TREND_PRIOR]])
 
     def parameters(flat: Floats) -> tuple[Floats, Floats]:
-        at_ends, offsets = np.split(flat, [2 * classifiers])
+        at_ends, offsets = np.split(flat, [2 * streams])
         return from_ends @ at_ends.reshape(2, -1), offsets.reshape(2, -1)
 
     def cost(flat: Floats) -> tuple[float, Floats]:
@@ -83,14 +83,14 @@ def calibrate(held_out: HeldOut) -> Calibration:
         log_posteriors = log_softmax(np.einsum("nk,nkc->nc", basis @ scales, scores) + basis @ offsets, axis=1)
         errors = weights * (np.exp(log_posteriors) - truth)
         common = scales.mean(axis=1, keepdims=True)
-        scale_pulls = (_SCALE_PRIOR * common + _UNEQUAL_SCALES_PRIOR * (scales - common)) / classifiers
-        offset_pulls = offset_prior * offsets
-        scale_gradient = from_ends.T @ (basis.T @ np.einsum("nc,nkc->nk", errors, scores) + scale_pulls)
-        penalty = (np.sum(scale_pulls * scales) + np.sum(offset_pulls * offsets)) / 2
-        gradient = np.append(scale_gradient, basis.T @ errors + offset_pulls)
+        scale_prior_gradient = (_SCALE_PRIOR * common + _UNEQUAL_SCALES_PRIOR * (scales - common)) / streams
+        offset_prior_gradient = offset_prior * offsets
+        scale_gradient = from_ends.T @ (basis.T @ np.einsum("nc,nkc->nk", errors, scores) + scale_prior_gradient)
+        penalty = (np.sum(scale_prior_gradient * scales) + np.sum(offset_prior_gradient * offsets)) / 2
+        gradient = np.append(scale_gradient, basis.T @ errors + offset_prior_gradient)
         return penalty - np.sum(weights * truth * log_posteriors), gradient
 
-    bounds = [(0, np.inf)] * (2 * classifiers) + [(-np.inf, np.inf)] * (2 * classes)
+    bounds = [(0, np.inf)] * (2 * streams) + [(-np.inf, np.inf)] * (2 * classes)
     best = minimize(cost, np.zeros(len(bounds)), jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-11).x
     scales, offsets = parameters(best)
     return Calibration(scales=scales / spread, offsets=offsets - scales / spread @ means, seconds_range=span)
@@ -100,17 +100,18 @@ def unsure(held_out: HeldOut) -> Calibration:
     """A back end that ranks the classes as the classifiers together do, and keeps their probabilities nearly equal."""
     _, means, spread = _standardised(held_out)
     scales = np.array([_UNSURE_SCALE / spread, np.zeros_like(spread)])
-    return Calibration(scales=scales, offsets=-scales @ means, seconds_range=_span(held_out.seconds))
+    return Calibration(scales=scales, offsets=-scales @ means, seconds_range=_seconds_range(held_out.seconds))
 
 
-def _span(seconds: Floats) -> tuple[float, float]:
+def _seconds_range(seconds: Floats) -> tuple[float, float]:
+    """The range of durations that a calibration follows: from the 1st percentile to the 99th."""
     shortest, longest = np.percentile(np.maximum(seconds, 0.01), [1, 99])
     # Where all last equally long, the two ends must still differ.
     return float(shortest), float(max(longest, 1.1 * shortest))
 
 
 def _standardised(held_out: HeldOut) -> tuple[Floats, Floats, Floats]:
-    """The scores less their `[classifier, class]` means and over each classifier's spread, with those two."""
+    """The standardised scores, then the means `[stream, class]` and the spread of each stream that made them so."""
     centred = held_out.scores - held_out.scores.mean(axis=2, keepdims=True, dtype=np.float64)
     means = np.tensordot(held_out.weights(), centred, 1)
     centred -= means

@@ -15,4 +15,6 @@ class OutOfSetDetector(Record):
     seconds_range: tuple[float, float]
 
     def apply(self, scores: Floats, seconds: Floats) -> Mask:
-        return (self.weights @ scores).max(axis=1) < duration_basis(seconds, self.seconds_range) @ self.threshold
+        """Whether each segment is out of set, from scores `[segment, stream, class]` and the seconds of speech."""
+        best_scores = (self.weights @ scores).max(axis=1)
+        return best_scores < duration_basis(seconds, self.seconds_range) @ self.threshold

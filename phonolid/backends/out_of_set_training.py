@@ -15,7 +15,7 @@ _MOST_SEGMENTS = 5000
 
 
 def fit_out_of_set_detector(held_out: HeldOut, speakers_known: bool) -> OutOfSetDetector | None:
-    """None where the held-out segments are too few to keep the promise."""
+    """A detector that rejects under 5 % of in-set speech, or None if the held-out segments are too few for that."""
     from sklearn.linear_model import QuantileRegressor
 
     # A line through n points leaves two more of n + 1 below it than it appears to.

@@ -10,7 +10,10 @@ from phonolid.core.records import Floats
 
 
 class Stacked(Backend):
-    """Each member reads its own run of the score streams, which part at `edges`. `top` reads their log-likelihoods."""
+    """Back ends in two layers: `top` reads the log-likelihoods of the `members` as its score streams.
+
+    Each member reads its own run of the score streams, which part at `edges`.
+    """
 
     kind: Literal["stacked"] = "stacked"
     members: tuple[AnyBackend, ...]

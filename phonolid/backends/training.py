@@ -40,7 +40,7 @@ class BackendTree(Record):
     members: tuple["BackendTree", ...] = ()
 
     def fit(self, held_out: HeldOut, streams: Sequence[int]) -> ValidatedBackend:
-        """The whole tree, fitted from its leaves up. `streams` has the number of each classifier's."""
+        """The whole tree, fitted from its leaves up. `streams` has each classifier's number of score streams."""
         if not self.members:
             return self.settings.fit(held_out)
         fitted, edges = [], [0]

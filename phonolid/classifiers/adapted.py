@@ -12,10 +12,14 @@ from phonolid.core.statistics import Statistics
 
 
 class AdaptationSettings(Record):
+    """The settings of maximum a posteriori (MAP) adaptation, as they stand among those of a system."""
+
     relevance: PositiveFloat = Field(default=16, description="MAP's trust in the earlier model, in frames or phones.")
 
 
 class AdaptedSettings(ClassifierSettings, AdaptationSettings):
+    """The settings of GMMs that are adapted to each class, and `by_gender` again to its men and its women."""
+
     kind: Literal["adapted"] = "adapted"
     by_gender: bool = False
 
@@ -28,25 +32,29 @@ class AdaptedSettings(ClassifierSettings, AdaptationSettings):
         adaptation, labels = _MapAdaptation(training.statistics.widths), training.labels
 
         def sums(rows: Mask) -> Floats:
-            """Of each class, and then of all."""
-            own = training.statistics.of_class(labels, rows).astype(np.float64)
-            return np.vstack([own, own.sum(axis=0)])
+            """`[class, column]`: the summed statistics of these rows, with their total as one more row."""
+            by_class = training.statistics.of_class(labels, rows).astype(np.float64)
+            return np.vstack([by_class, by_class.sum(axis=0)])
 
         totals = sums(np.ones(len(labels), bool))
         background = adaptation.adapt(adaptation.flat(), totals[-1], self.relevance)
-        models = [np.array([*(adaptation.adapt(background, own, self.relevance) for own in totals[:-1]), background])]
-        for rows in () if training.female is None else (~training.female, training.female):
-            pairs = zip(models[0], sums(rows), strict=True)
-            models.append(np.array([adaptation.adapt(model, own, self.relevance) for model, own in pairs]))
-        scorers = np.array([[adaptation.scorer(model) for model in own] for own in models])
+        class_models = [adaptation.adapt(background, class_sums, self.relevance) for class_sums in totals[:-1]]
+        streams = [np.array([*class_models, background])]
+        if training.female is not None:
+            for rows in (~training.female, training.female):
+                pairs = zip(streams[0], sums(rows), strict=True)
+                adapted = [adaptation.adapt(model, gender_sums, self.relevance) for model, gender_sums in pairs]
+                streams.append(np.array(adapted))
+        scorers = np.array([[adaptation.scorer(model) for model in models] for models in streams])
         ratios = (scorers[:, :-1] - scorers[:, -1:]).transpose(2, 0, 1)
         return Adapted(weights=ratios.astype(np.float32, "C"))
 
 
 class Adapted(Classifier):
-    """With each frame's Gaussians as the background model chose them, a log-likelihood ratio is linear in the sums.
+    """Scores each class by the log-likelihood ratio of its GMMs to the background, for an average frame.
 
-    `weights[column, set, class]`; the sets are all speakers, then men and women.
+    With each frame's Gaussians as the background model chose them, that ratio is linear in the statistics. The streams
+    of `weights[column, stream, class]` are all speakers, then men and women if it was trained with genders.
     """
 
     kind: Literal["adapted"] = "adapted"
@@ -63,7 +71,10 @@ class Adapted(Classifier):
 
 
 class _MapAdaptation:
-    """A model is laid out as the sums are: in each mixture the weights, then the standardised shifts of the means."""
+    """MAP adaptation of the weights and means of the mixtures behind statistics of these widths.
+
+    A model is laid out as the statistics are: in each mixture the weights, then the standardised shifts of the means.
+    """
 
     def __init__(self, widths: Sequence[Sequence[int]]) -> None:
         sizes, spans = np.array(widths).T
@@ -72,17 +83,20 @@ class _MapAdaptation:
         self.mixtures: Ints = np.repeat(np.arange(len(sizes)), sizes)
 
     def flat(self) -> Floats:
+        """The model with equal weights and no shifts."""
         return self._join(
             1 / np.bincount(self.mixtures)[self.mixtures], np.zeros((len(self.mixtures), self.dimensions))
         )
 
     def adapt(self, model: Floats, sums: Floats, relevance: float) -> Floats:
+        """The model, moved towards these statistics."""
         (weights, shifts), (occupancies, deviations) = self._split(model), self._split(sums)
         weights = occupancies + relevance * np.bincount(self.mixtures)[self.mixtures] * weights
         weights /= np.bincount(self.mixtures, weights)[self.mixtures]
         return self._join(weights, (deviations + relevance * shifts) / (occupancies + relevance)[:, None])
 
     def scorer(self, model: Floats) -> Floats:
+        """The weights that turn statistics into the model's log-likelihood, but for a term that all models share."""
         weights, shifts = self._split(model)
         return self._join(np.log(weights) - 0.5 * np.square(shifts).sum(axis=1), shifts)
 

@@ -11,13 +11,15 @@ from phonolid.core.statistics import Statistics, mean_frames, unit_rows
 
 
 class EmbeddingSettings(ClassifierSettings):
+    """The settings of the cosine classifier of mean frames."""
+
     kind: Literal["embedding"] = "embedding"
     shrinkage: float = Field(default=0.3, gt=0, le=1, description="Of the covariance, towards its diagonal.")
 
     learns_from_cuts: ClassVar[bool] = True
 
     def fit(self, training: TrainingSet) -> "Embedding":
-        """Whiten what varies within a language, which is speakers, channels and words, as in LDA."""
+        """The class means, after whitening what varies within a language (speakers, channels and words) as in LDA."""
         from scipy.linalg import cholesky, lapack
 
         vectors, labels = mean_frames(training.statistics), training.labels
@@ -33,7 +35,10 @@ class EmbeddingSettings(ClassifierSettings):
 
 
 class Embedding(Classifier):
-    """Scores are cosines, which also fall for speech that is like no trained language."""
+    """Scores a segment by the cosine of its whitened mean frame with each of the `directions[class, dimension]`.
+
+    Cosines also fall for speech that is like no trained language.
+    """
 
     kind: Literal["embedding"] = "embedding"
     centre: Array

@@ -1,4 +1,7 @@
-"""PR-LM and PPR-LM: an interpolated n-gram model of each class, for each tokenizer."""
+"""Phone recognition followed by language models (PR-LM), or with parallel recognisers PPR-LM.
+
+Each class has an interpolated n-gram model for each tokenizer.
+"""
 
 from typing import Literal
 
@@ -10,7 +13,10 @@ from phonolid.core.statistics import Statistics
 
 
 class Lm(Classifier):
-    """`log_probabilities[tokenizer][n-gram, class]`, for the highest order."""
+    """The n-gram models, as `log_probabilities[tokenizer][n-gram, class]` of the highest order.
+
+    With `normalise`, each score has the mean of the other classes' subtracted.
+    """
 
     kind: Literal["lm"] = "lm"
     log_probabilities: tuple[Array, ...]

@@ -11,7 +11,10 @@ from phonolid.core.statistics import Statistics
 
 @dataclass(frozen=True)
 class TrainingSet:
-    """A row for each segment, with the number of its class. Those of one speaker, call or recording share a group."""
+    """The statistics of training segments, a row for each, with the number of each row's class and group.
+
+    The segments of one speaker, call or recording share a group.
+    """
 
     statistics: Statistics
     labels: Ints

@@ -14,6 +14,8 @@ from phonolid.kaldi.programs import run, scratch_folder
 
 
 class RegressionSettings(ClassifierSettings):
+    """The settings of Kaldi's logistic regression."""
+
     kind: Literal["regression"] = "regression"
     penalty: PositiveFloat = Field(default=0.001, description="Kaldi's `normalizer`.")
     mixtures: NonNegativeInt = Field(default=0, description="Kaldi's `mix-up`: components over all classes.")
@@ -29,6 +31,8 @@ class RegressionSettings(ClassifierSettings):
 
 
 class Regression(Classifier):
+    """A logistic regression, held as the bytes of Kaldi's file and run by Kaldi's program."""
+
     kind: Literal["regression"] = "regression"
     model: Array
     classes: int
@@ -40,6 +44,6 @@ class Regression(Classifier):
 
 
 def _archive(statistics: Statistics) -> bytes:
-    """At the length that `ivector-normalize-length` gives."""
+    """A Kaldi archive of the segments' i-vectors, at the length that `ivector-normalize-length` gives."""
     vectors = mean_frames(statistics)
     return vector_entries(unit_rows(vectors) * vectors.shape[1] ** 0.5)

@@ -14,11 +14,13 @@ _RELEVANCE = 8
 
 
 class SupervectorSettings(ClassifierSettings):
+    """The settings of the ridge regression on supervectors."""
+
     kind: Literal["supervector"] = "supervector"
     ridge: PositiveFloat = Field(default=1.0, description="The penalty of the least-squares classifier.")
 
     def fit(self, training: TrainingSet) -> "Supervector":
-        """Supervectors are dense, and there least squares is many times faster than an SVM."""
+        """A least-squares classifier, which on dense supervectors trains many times faster than an SVM."""
         vectors, labels = _supervectors(training.statistics, _RELEVANCE), training.labels
         centre = vectors.mean(axis=0)
         vectors -= centre
@@ -32,6 +34,8 @@ class SupervectorSettings(ClassifierSettings):
 
 
 class Supervector(Classifier):
+    """Scores supervectors, centred and at unit length, with `weights[dimension, class]` and `biases`."""
+
     kind: Literal["supervector"] = "supervector"
     relevance: float
     centre: Array
@@ -39,13 +43,15 @@ class Supervector(Classifier):
     biases: Array
 
     def apply(self, statistics: Statistics) -> Floats:
-        return (unit_rows(_supervectors(statistics, self.relevance) - self.centre) @ self.weights + self.biases)[
-            :, None, :
-        ]
+        vectors = unit_rows(_supervectors(statistics, self.relevance) - self.centre)
+        return (vectors @ self.weights + self.biases)[:, None, :]
 
 
 def _ridge(vectors: Floats, targets: Floats, penalty: float) -> Floats:
-    """By conjugate gradients on all classes at once. A direct solution would grow with the square of the segments."""
+    """The weights `[dimension, class]` of a ridge regression, by conjugate gradients on all classes at once.
+
+    A direct solution would grow with the square of the segments.
+    """
     from scipy.sparse.linalg import LinearOperator, cg
 
     def regularised(flat: Floats) -> Floats:
@@ -57,6 +63,7 @@ def _ridge(vectors: Floats, targets: Floats, penalty: float) -> Floats:
 
 
 def _supervectors(statistics: Statistics, relevance: float) -> Floats:
+    """`[segment, dimension]`: each Gaussian's summed deviations, over the root of its occupancy plus `relevance`."""
     gaussians, width = statistics.widths[0]
     occupancies, deviations = np.split(statistics.matrix.toarray(), [gaussians], axis=1)
     by_gaussian = deviations.reshape(-1, gaussians, width // gaussians)

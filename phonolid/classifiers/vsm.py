@@ -23,12 +23,12 @@ class SvmSet(Record):
     feedback: Feedback | None = None
 
     def vectors(self, counts: Statistics) -> csr_matrix:
-        """`[segment, selected column]`"""
+        """`[segment, selected column]`: the weighted vectors that the SVMs read."""
         vectors = self.weighting.apply(counts)
         return vectors if self.columns is None else vectors[:, self.columns]
 
     def margins(self, counts: Statistics) -> Floats:
-        """`[segment, SVM]`, after any relevance feedback."""
+        """`[segment, SVM]`: the SVMs' outputs, after any relevance feedback."""
         vectors = self.vectors(counts)
         margins = vectors @ self.weights
         return (self.feedback.expand(vectors, margins) if self.feedback else margins) + self.biases
@@ -65,15 +65,17 @@ class Vsm(Classifier):
         """What a unit of each column of a vector adds to a weighted sum of scores, over classes and streams."""
         by_set = []
         for svms, scales in zip(self.svm_sets, np.split(stream_scales, len(self.svm_sets)), strict=True):
-            of_svm = self._by_class(np.eye(len(svms.biases))) @ contrast @ scales
+            svm_scales = self._by_class(np.eye(len(svms.biases))) @ contrast @ scales
             weights = np.zeros(len(svms.weighting.scales))
-            weights[slice(None) if svms.columns is None else svms.columns] = svms.weights @ of_svm
+            weights[slice(None) if svms.columns is None else svms.columns] = svms.weights @ svm_scales
             by_set.append(weights * (svms.feedback.query_weight if svms.feedback else 1))
         return np.concatenate(by_set)
 
     def _by_class(self, margins: Floats) -> Floats:
+        """Scores `[segment, stream, class]`, from one set's margins `[segment, SVM]`."""
         if not self.pairwise:
             return margins[:, None, :]
+        # There are classes * (classes - 1) / 2 pairs.
         classes = int((2 * margins.shape[1]) ** 0.5) + 1
         table = np.zeros((len(margins), classes, classes), margins.dtype)
         winners, losers = np.triu_indices(classes, 1)

@@ -17,6 +17,8 @@ from phonolid.phonotactics.vectors.weighting import WeightingSettings
 
 
 class VsmSettings(ClassifierSettings):
+    """The settings of the vector space model."""
+
     kind: Literal["vsm"] = "vsm"
     weighting: WeightingSettings = WeightingSettings()
     svm: SvmSettings = SvmSettings()

@@ -53,6 +53,7 @@ class Bank(Extractor):
 
     @cached_property
     def width(self) -> int:
+        """The number of columns of counts."""
         return len(self._prepared[1].no_counts())
 
     def orders(self) -> Ints:
@@ -65,11 +66,11 @@ class Bank(Extractor):
         null = Grammar.loop("null", range(len(self.recogniser.phones)))
         if not origins.size or all(grammar.order == 1 and grammar.same_as(null) for grammar in self.grammars):
             return {}
-        found = {}
+        by_grammar = {}
         for grammar in self.grammars:
             favoured = np.take(grammar.phones, np.argsort(-grammar.log_weights[0])[:_TOP_PHONES])
-            found[grammar.name] = collections.Counter(origins[favoured].tolist())
-        return found
+            by_grammar[grammar.name] = collections.Counter(origins[favoured].tolist())
+        return by_grammar
 
     def describe(self, column: int) -> tuple[str, tuple[str, ...]]:
         """The tokenizer and the phones behind a column of counts."""
@@ -91,15 +92,17 @@ class Bank(Extractor):
         def scored_windows() -> Iterator[Floats]:
             for segment, frames in enumerate(features):
                 seconds.append(len(frames) / frame_format.rate)
-                for window in np.array_split(frames, max(1, math.ceil(seconds[-1] / self.window_seconds))):
+                windows = max(1, math.ceil(seconds[-1] / self.window_seconds))
+                for window in np.array_split(frames, windows):
                     segment_of_window.append(segment)
                     yield score(window)
 
+        # A counter may read windows ahead, but it yields in order, so each one's segment is known by then.
         by_window = enumerate(self.counter.count(scored_windows(), search))
         columns: list[Ints] = [np.zeros(0, np.int32)]
         values: list[Floats] = [np.zeros(0, np.float32)]
-        for _, of_segment in groupby(by_window, lambda numbered: segment_of_window[numbered[0]]):
-            total = reduce(np.add, (counts for _, counts in of_segment))
+        for _, segment_windows in groupby(by_window, lambda numbered: segment_of_window[numbered[0]]):
+            total = reduce(np.add, (counts for _, counts in segment_windows))
             kept = np.flatnonzero(total > self.least_count)
             columns.append(kept.astype(np.int32))
             values.append(total.take(kept))

@@ -43,12 +43,14 @@ class BankOptions(Record):
     prune: NonNegativeFloat = Field(default=0.01, description="Smaller counts in a segment are dropped.")
 
     def bank(self) -> "BankSettings":
-        """These settings alone. Those that have no effect are at their defaults, so that equal banks are shared."""
+        """These settings, without the system's. Unused ones are at their defaults, so that equal banks are shared."""
         bank = self.part(BankSettings)
         return bank if bank.parent() else bank.replaced(ranked_on=WeightingSettings())
 
 
 class BankSettings(ExtractorSettings, BankOptions):
+    """The settings of a bank, whose grammars may be derived from the counts of a parent bank."""
+
     kind: Literal["bank"] = "bank"
     rule: ClassVar[Literal["bank", "ubm"]] = "bank"
 
@@ -97,7 +99,7 @@ class BankSettings(ExtractorSettings, BankOptions):
         )
 
     def _require_room(self, recogniser: Recogniser) -> None:
-        """Trigram grammars and 4-grams keep every pair of phones in memory, for every frame of a window."""
+        """Refuse too many phones for trigram grammars or 4-grams, which keep every pair for every frame of a window."""
         phones = self.grammars.most_phones(len(recogniser.phones))
         if (self.grammars.order > 2 or self.count_order > FULL_ORDER) and phones > MOST_PAIRED_PHONES:
             raise PhonolidError(

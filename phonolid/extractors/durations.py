@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Literal
 
 import numpy as np
@@ -23,6 +24,8 @@ _LEAST_TOKENS = 10
 
 
 class DurationSettings(ExtractorSettings):
+    """The settings of the background models of duration."""
+
     kind: Literal["duration"] = "duration"
     gaussians: int = Field(default=16, ge=1, le=64, description="For each phone; fewer for a rare one.")
 
@@ -37,19 +40,22 @@ class DurationSettings(ExtractorSettings):
         for states in recogniser.decode(data.sample):
             for phone, tokens in log_durations(states):
                 by_phone[phone].append(tokens)
-        every = np.vstack([np.zeros((0, STATES)), *(tokens for own in by_phone.values() for tokens in own)])
-        if len(every) < LEAST_FRAMES_PER_GAUSSIAN:
+        all_tokens = np.vstack([np.zeros((0, STATES)), *chain.from_iterable(by_phone.values())])
+        if len(all_tokens) < LEAST_FRAMES_PER_GAUSSIAN:
             raise PhonolidError("There is too little speech for models of duration.")
-        general = DiagonalGmm.fit(every, 1, _VARIANCE_FLOOR)
-        mixtures = (
-            DiagonalGmm.fit(np.vstack(own), self.gaussians, _VARIANCE_FLOOR) if len(own) >= _LEAST_TOKENS else general
-            for own in (by_phone[phone] for phone in range(len(recogniser.phones)))
-        )
-        return Durations(recogniser=recogniser, gmms=tuple(mixtures))
+        general = DiagonalGmm.fit(all_tokens, 1, _VARIANCE_FLOOR)
+        gmms = []
+        for phone in range(len(recogniser.phones)):
+            by_segment = by_phone[phone]
+            if len(by_segment) >= _LEAST_TOKENS:
+                gmms.append(DiagonalGmm.fit(np.vstack(by_segment), self.gaussians, _VARIANCE_FLOOR))
+            else:
+                gmms.append(general)
+        return Durations(recogniser=recogniser, gmms=tuple(gmms))
 
 
 class Durations(Extractor):
-    """Each phone has a background model of its own, and a block of the statistics."""
+    """A background model of each phone's log state durations. Each phone has a block of the statistics."""
 
     kind: Literal["duration"] = "duration"
     recogniser: Recogniser
@@ -69,7 +75,7 @@ class Durations(Extractor):
 
 
 def log_durations(states: Ints) -> Iterator[tuple[int, Floats]]:
-    """Each phone of an alignment, with `[occurrence, state]`: the log of its frames."""
+    """Each phone of an alignment, with `[occurrence, state]`: the log of the number of frames in that state."""
     starts = np.flatnonzero(np.diff(states, prepend=-1))
     logs = np.log(np.diff(starts, append=len(states))).reshape(-1, STATES)
     phones = states[starts[::STATES]] // STATES

@@ -18,6 +18,8 @@ _BATCH_FRAMES = 300_000
 
 
 class IvectorSettings(ExtractorSettings):
+    """The settings of the background model and of the i-vector extractor."""
+
     kind: Literal["ivector"] = "ivector"
     gaussians: int = Field(default=128, ge=2, le=2048, description="Of the background model. The recipe has 2048.")
     dimensions: int = Field(default=100, ge=2, le=800, description="Of an i-vector. The recipe has 600.")
@@ -45,7 +47,10 @@ class IvectorSettings(ExtractorSettings):
 
 
 class Ivectors(Extractor):
-    """Holds Kaldi's two files. Like pooling it stores sums, so a long recording has the mean of its pieces."""
+    """An i-vector extractor, held as the bytes of Kaldi's two files.
+
+    A row has the number of frames, then the i-vector times that. So a long recording has the mean of its pieces.
+    """
 
     kind: Literal["ivector"] = "ivector"
     dimensions: int
@@ -56,9 +61,10 @@ class Ivectors(Extractor):
         rows = []
         with scratch_folder(ubm=self.ubm, extractor=self.extractor) as folder:
             for batch in batches(features, _BATCH_FRAMES):
-                found = self._extract(folder, batch) if any(map(len, batch)) else {}
+                ivectors = self._extract(folder, batch) if any(map(len, batch)) else {}
                 for number, frames in enumerate(batch):
-                    rows.append(len(frames) * np.append(1, found[number] if len(frames) else [0] * self.dimensions))
+                    ivector = ivectors[number] if len(frames) else [0] * self.dimensions
+                    rows.append(len(frames) * np.append(1, ivector))
         return Statistics.of_sums(rows, (1, self.dimensions), frame_format.rate)
 
     def _extract(self, folder: Path, batch: list[Floats]) -> dict[int, Floats]:

@@ -12,6 +12,8 @@ from phonolid.features.frame_format import FrameFormat
 
 
 class PoolingSettings(ExtractorSettings):
+    """The settings of pooling, which has nothing to set or fit."""
+
     kind: Literal["pooling"] = "pooling"
 
     def fit(self, data: ExtractorData) -> "Pooling":
@@ -19,7 +21,7 @@ class PoolingSettings(ExtractorSettings):
 
 
 class Pooling(Extractor):
-    """Stores sums and not means, so that the pieces of a long recording add up as counts do."""
+    """Stores the number of a segment's frames and their sum. Unlike means, these add up over a recording's pieces."""
 
     kind: Literal["pooling"] = "pooling"
 

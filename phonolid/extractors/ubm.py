@@ -18,6 +18,8 @@ _VARIANCE_FLOOR = 1e-2
 
 
 class UbmSettings(ExtractorSettings):
+    """The settings of a universal background model (UBM)."""
+
     kind: Literal["ubm"] = "ubm"
     deltas: ShiftedDeltaSettings | Literal["none", "centred"] = Field(
         default=ShiftedDeltaSettings(),

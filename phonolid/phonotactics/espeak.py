@@ -17,6 +17,7 @@ _SYNCHRONOUS = 2
 _UTF8 = 1
 _IPA_WITH_SEPARATOR = 2 | ord("_") << 8
 _RATE, _PITCH = 1, 3
+_FULL_SCALE = 32768
 # Switches of language such as "(en)", then stress, tone and syllable marks.
 _NOT_PHONETIC = re.compile(r"\([^)]*\)|[ˈˌ\d.\-?]")
 # In IPA output, eSpeak spells the third tone as the vowel that "3" otherwise stands for.
@@ -47,17 +48,19 @@ def pronounce(text: str) -> list[tuple[str, ...]]:
     while rest.value:
         clause = _library().espeak_TextToPhonemes(ctypes.byref(rest), _UTF8, _IPA_WITH_SEPARATOR)
         words += _THIRD_TONE.sub("", _NOT_PHONETIC.sub("", (clause or b"").decode(errors="ignore"))).split()
-    return [phones for word in words if (phones := tuple(filter(None, word.split("_"))))]
+    pronunciations = (tuple(phone for phone in word.split("_") if phone) for word in words)
+    return [phones for phones in pronunciations if phones]
 
 
 def speak(text: str, words_per_minute: int, pitch: int, seed: int) -> Floats:
+    """The text as synthetic speech, in samples from -1 to 1 at `SAMPLE_RATE`."""
     library = _library()
     blocks = []
 
     @_Callback
     def collect(samples: Any, count: int, _: Any) -> int:
         if count:
-            blocks.append(np.ctypeslib.as_array(samples, (count,)) / np.float32(32768))
+            blocks.append(np.ctypeslib.as_array(samples, (count,)) / np.float32(_FULL_SCALE))
         return 0
 
     library.espeak_SetSynthCallback(collect)

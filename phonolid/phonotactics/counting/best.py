@@ -15,6 +15,8 @@ from phonolid.phonotactics.grammars.grammar import Grammar
 
 
 class BestPathSettings(CounterSettings):
+    """The settings of the best-path counter."""
+
     kind: Literal["best"] = "best"
     acoustic_scale: PositiveFloat = Field(default=1.0, description="A lower scale gives fewer, longer phones.")
 
@@ -23,12 +25,17 @@ class BestPathSettings(CounterSettings):
 
 
 class BestPathCounter(Counter):
+    """Counts the n-grams of each grammar's Viterbi path."""
+
     kind: Literal["best"] = "best"
 
     def count(self, windows: Iterable[Floats], search: Search) -> Iterator[Floats]:
         for scores in windows:
-            strings = ((phone_string(align(scores, search, grammar)), grammar) for grammar in search.grammars)
-            yield search.join([_ngram_counts(phones, grammar, search.order) for phones, grammar in strings])
+            by_grammar = []
+            for grammar in search.grammars:
+                phones = phone_string(align(scores, search, grammar))
+                by_grammar.append(_ngram_counts(phones, grammar, search.order))
+            yield search.join(by_grammar)
 
 
 def align(scores: Floats, search: Search, grammar: Grammar) -> Ints:
@@ -39,11 +46,15 @@ def align(scores: Floats, search: Search, grammar: Grammar) -> Ints:
     size = len(grammar.phones)
     nodes = np.resize(grammar.phones, max(size, len(grammar.log_weights) - 1))
     stay = np.ascontiguousarray(search.self_loops[nodes].T, np.float64)
-    steps = np.log(stay), np.log1p(-stay), grammar.entry_scores(search.acoustic_scale), grammar.successors() - 1
-    return _viterbi(scores, state_columns(nodes.tolist()), search.acoustic_scale, *steps) % (STATES * size)
+    columns, entry = state_columns(nodes.tolist()), grammar.entry_scores(search.acoustic_scale)
+    # The start has no node, so node n is history n + 1.
+    successors = grammar.successors() - 1
+    path = _viterbi(scores, columns, search.acoustic_scale, np.log(stay), np.log1p(-stay), entry, successors)
+    return path % (STATES * size)
 
 
 def phone_string(states: Ints) -> Ints:
+    """The phones that an alignment of states passes through, in order."""
     entered = (states % STATES == 0) & (np.diff(states, prepend=-1) != 0)
     return states[entered] // STATES
 
@@ -64,6 +75,7 @@ def _ngram_counts(phones: Ints, grammar: Grammar, order: int) -> list[Floats]:
 def _viterbi(
     scores: Floats, columns: Ints, scale: float, stay: Floats, move: Floats, entry: Floats, successors: Ints
 ) -> Ints:
+    """The best path, as 3 * node + state at each frame. `stay`, `move` and `entry` are log weights."""
     frames, nodes, size = len(scores), columns.shape[1], entry.shape[1]
     best = np.full((3, nodes), -np.inf)
     moved = np.empty((frames, 3, nodes), np.bool_)

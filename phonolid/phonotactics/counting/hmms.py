@@ -15,7 +15,11 @@ FLOORS: dict[type[np.floating[Any]], float] = {np.float32: 1e-16, np.float64: 1e
 
 
 class Hmms:
-    """`entry[history, phone]` is the weight of entering a phone."""
+    """The HMMs of one grammar's phones, in arrays whose last axis runs over phones and is padded.
+
+    `stay[state, phone]` and `move[state, phone]` are the probabilities of looping in a state and of leaving it.
+    `entry[history, phone]` is the weight of entering a phone.
+    """
 
     def __init__(self, search: Search, grammar: Grammar, dtype: type[np.floating[Any]]) -> None:
         self.order, self.grammar, self.dtype = search.order, grammar, dtype
@@ -27,12 +31,13 @@ class Hmms:
         self.entry = self.pad(np.maximum(np.exp(grammar.entry_scores(search.acoustic_scale)), self.floor))
 
     def pad(self, table: Floats) -> Floats:
+        """An aligned copy of a table over phones, with zeros after them up to a whole number of lanes."""
         result = aligned((*table.shape[:-1], padded(self.size)), self.dtype)
         result[..., : self.size] = table
         return result
 
 
-def fill(tables: Sequence[Floats], counts: Sequence[Floats]) -> None:
-    """As many orders as are wanted."""
-    for table, own in zip(tables, counts, strict=False):
-        table[:] = own.ravel()
+def fill_tables(tables: Sequence[Floats], counts: Sequence[Floats]) -> None:
+    """Copy each order's counts into its flat table. Orders that have no table are left out."""
+    for table, order_counts in zip(tables, counts, strict=False):
+        table[:] = order_counts.ravel()

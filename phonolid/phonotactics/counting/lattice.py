@@ -23,6 +23,8 @@ _BATCH_FRAMES = 12_000
 
 
 class LatticeSettings(CounterSettings):
+    """The settings of the lattice counter."""
+
     kind: Literal["lattice"] = "lattice"
     beam: PositiveFloat = Field(default=10.0, description="The decoder's beam.")
     lattice_beam: PositiveFloat = Field(default=2.0, description="Cost grows steeply above 4.")
@@ -33,6 +35,8 @@ class LatticeSettings(CounterSettings):
 
 
 class LatticeCounter(Counter):
+    """Decodes each window with Kaldi under each grammar, and takes expected counts from the lattices."""
+
     kind: Literal["lattice"] = "lattice"
     beam: float
     lattice_beam: float
@@ -48,11 +52,14 @@ class LatticeCounter(Counter):
                 compile_graph(folder, len(search.self_loops), "G.fst", f"HCLG.{number}.fst")
             for batch in batches(windows, _BATCH_FRAMES):
                 decodable = [i for i, scores in enumerate(batch) if len(scores) >= STATES]
-                archive = b"".join(matrix_entry(str(i), batch[i]) for i in decodable)
+                if not decodable:
+                    yield from (search.no_counts() for _ in batch)
+                    continue
+                score_archive = b"".join(matrix_entry(str(i), batch[i]) for i in decodable)
                 counts: dict[int, list[Sequence[Floats]]] = {i: [] for i in decodable}
-                for number, grammar in enumerate(search.grammars if decodable else []):
-                    made = self.make(folder, f"HCLG.{number}.fst", archive, search)
-                    lattices = dict(read_lattices(run(to_acceptors, folder, made)))
+                for number, grammar in enumerate(search.grammars):
+                    lattice_archive = self.make(folder, f"HCLG.{number}.fst", score_archive, search)
+                    lattices = dict(read_lattices(run(to_acceptors, folder, lattice_archive)))
                     if len(lattices) < len(decodable):
                         raise PhonolidError("Kaldi gave no lattice for a segment. Widen `beam`.")
                     for i in decodable:
@@ -60,11 +67,12 @@ class LatticeCounter(Counter):
                 yield from (search.join(counts[i]) if i in counts else search.no_counts() for i in range(len(batch)))
 
     def make(self, folder: Path, graph: str, scores: bytes, search: Search) -> bytes:
-        """An archive of lattices from one of state scores."""
+        """The archive of lattices that decoding an archive of state scores on this graph gives."""
         options = self.decoder_options(search.acoustic_scale)
         return run(f"latgen-faster-mapped {options} --verbose=-1 0.mdl {graph} ark:- ark:-", folder, scores)
 
     def decoder_options(self, acoustic_scale: float) -> str:
+        """The command-line options of Kaldi's decoder."""
         # By default Kaldi keeps 200 states whatever the beam, which is more than most of our graphs have.
         return (
             f"--acoustic-scale={acoustic_scale} --beam={self.beam} --lattice-beam={self.lattice_beam} --min-active=0 "

@@ -29,10 +29,12 @@ class Search:
     order: int
 
     def widths(self, grammar: Grammar) -> list[int]:
+        """The number of n-grams of each order that are counted under this grammar."""
         full = [len(grammar.phones) ** n for n in range(1, min(self.order, FULL_ORDER) + 1)]
         return full if grammar.four_grams is None else [*full, len(grammar.four_grams)]
 
     def no_counts(self) -> Floats:
+        """A vector of counts that are all zero."""
         return np.zeros(sum(sum(self.widths(grammar)) for grammar in self.grammars), np.float32)
 
     def join(self, counts: Sequence[Sequence[Floats]]) -> Floats:
@@ -42,5 +44,5 @@ class Search:
 
 
 def state_columns(phones: Sequence[int]) -> Ints:
-    """`[state, i]` is the column that scores that state of `phones[i]`."""
+    """`[state, i]`: the column of log-likelihoods that scores that state of `phones[i]`."""
     return STATES * np.array(phones) + np.arange(STATES)[:, None]

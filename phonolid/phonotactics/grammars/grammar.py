@@ -1,4 +1,4 @@
-"""A grammar: which phones a tokenizer may hear, and how much it favours each."""
+"""A grammar: which phones a tokenizer may decode, and how much it favours each."""
 
 from collections.abc import Sequence
 from typing import Self
@@ -26,6 +26,7 @@ class Grammar(Record):
 
     @classmethod
     def loop(cls, name: str, phones: Sequence[int]) -> Self:
+        """The plain loop over these phones, in which all are equally likely."""
         return cls(name=name, phones=tuple(sorted(map(int, phones))), order=1, log_weights=np.zeros((1, len(phones))))
 
     @model_validator(mode="after")
@@ -36,13 +37,19 @@ class Grammar(Record):
         return self
 
     def successors(self) -> Ints:
-        """Above order 1, entering `phones[i]` from a history leads to `successors[history] + i`."""
+        """Each history's first successor: above order 1, entering `phones[i]` leads to `successors[history] + i`."""
         size, histories = len(self.phones), np.arange(len(self.log_weights))
-        return np.where((histories > 0) & (self.order > 2), 1 + size + (histories - 1) % size * size, 1)
+        last_phones = (histories - 1) % size
+        leads_to_pair = (histories > 0) & (self.order > 2)
+        return np.where(leads_to_pair, 1 + size + last_phones * size, 1)
 
     def entry_scores(self, acoustic_scale: float) -> Floats:
-        """What entering a phone adds to a path. The uniform choice is a transition, so it is not scaled."""
+        """`[history, i]`: what entering `phones[i]` adds to a path's log score.
+
+        The uniform choice is a transition, so it is not scaled.
+        """
         return acoustic_scale * self.scale * self.log_weights - np.log(len(self.phones))
 
     def same_as(self, other: Self) -> bool:
+        """Whether the two have the same phones and, but for rounding, the same weights."""
         return self.phones == other.phones and np.allclose(self.log_weights, other.log_weights)

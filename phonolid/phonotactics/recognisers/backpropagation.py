@@ -13,12 +13,18 @@ from phonolid.core.records import Floats, Ints, Mask
 # Smaller posteriors would only make denormal numbers.
 _LEAST_POSTERIOR = 1e-8
 _WEIGHT_DECAY = 0.05
+# Adam's 1 - beta for each of its two moments, and its epsilon.
+_MEAN_RATE, _SQUARE_RATE, _EPSILON = 0.1, 0.01, 1e-8
 
 
 def initial_layers(sizes: Sequence[int], random: np.random.Generator) -> list[Layer]:
+    """Layers with random weights and biases of 0. `sizes` has the width of the input, then that of each layer."""
     return [
-        Layer(weights=random.normal(0, i**-0.5, (i, o)).astype(np.float32), biases=np.zeros(o, np.float32))
-        for i, o in pairwise(sizes)
+        Layer(
+            weights=random.normal(0, inputs**-0.5, (inputs, outputs)).astype(np.float32),
+            biases=np.zeros(outputs, np.float32),
+        )
+        for inputs, outputs in pairwise(sizes)
     ]
 
 
@@ -35,27 +41,30 @@ def gradients(layers: Sequence[Layer], inputs: Floats, states: Ints, competing: 
     loss = -np.log(errors[truth] + _LEAST_POSTERIOR).mean()
     errors[truth] -= 1
     errors /= len(states)
-    slopes = []
+    layer_gradients = []
     for depth in reversed(range(len(layers))):
-        slopes.append(Layer(weights=outputs[depth].T @ errors, biases=errors.sum(axis=0)))
+        layer_gradients.append(Layer(weights=outputs[depth].T @ errors, biases=errors.sum(axis=0)))
         if depth:
             errors = errors @ layers[depth].weights.T
         if 0 < depth < len(hidden):
             errors *= outputs[depth] > 0
-    return float(loss), slopes[::-1]
+    return float(loss), layer_gradients[::-1]
 
 
 class Adam:
-    """Changes the layers' arrays in place."""
+    """The Adam optimiser, with weight decay. It changes the layers' arrays in place."""
 
     def __init__(self, layers: Sequence[Layer]) -> None:
         self._values = _flat(layers)
         self._moments = [np.zeros((2, len(values)), np.float32) for values in self._values]
 
-    def step(self, slopes: Sequence[Layer], rate: float) -> None:
-        """The rate must rise from near 0, which stands in for correcting the moments' bias."""
-        for values, slope, (means, squares) in zip(self._values, _flat(slopes), self._moments, strict=True):
-            _update(values, slope, means, squares, np.float32(rate))
+    def step(self, layer_gradients: Sequence[Layer], rate: float) -> None:
+        """Update the layers by their gradients, at this learning rate.
+
+        The rate must rise from near 0, which stands in for correcting the moments' bias.
+        """
+        for values, gradient, (means, squares) in zip(self._values, _flat(layer_gradients), self._moments, strict=True):
+            _update(values, gradient, means, squares, np.float32(rate))
 
 
 def _flat(layers: Sequence[Layer]) -> list[Floats]:
@@ -63,13 +72,13 @@ def _flat(layers: Sequence[Layer]) -> list[Floats]:
 
 
 @kernel
-def _update(values: Floats, slopes: Floats, means: Floats, squares: Floats, rate: np.float32) -> None:
+def _update(values: Floats, value_gradients: Floats, means: Floats, squares: Floats, rate: np.float32) -> None:
     # The moments of a dead unit would otherwise decay into denormal numbers.
     tiny = np.float32(1e-15)
     for i in range(len(values)):
-        slope = slopes[i] + tiny
-        means[i] += np.float32(0.1) * (slope - means[i])
-        squares[i] += np.float32(0.01) * (slope * slope - squares[i])
+        gradient = value_gradients[i] + tiny
+        means[i] += np.float32(_MEAN_RATE) * (gradient - means[i])
+        squares[i] += np.float32(_SQUARE_RATE) * (gradient * gradient - squares[i])
         values[i] -= rate * (
-            means[i] / (np.sqrt(squares[i]) + np.float32(1e-8)) + np.float32(_WEIGHT_DECAY) * values[i]
+            means[i] / (np.sqrt(squares[i]) + np.float32(_EPSILON)) + np.float32(_WEIGHT_DECAY) * values[i]
         )

@@ -13,6 +13,8 @@ from phonolid.phonotactics.recognisers.training_data import RecogniserData
 
 
 class ExternalRecogniserSettings(RecogniserSettings, ExternalSettings):
+    """A recogniser that passes on the state scores which another program wrote."""
+
     kind: Literal["external"] = "external"
     acoustic_scale: PositiveFloat = Field(default=0.3, description="For soft counts.")
 

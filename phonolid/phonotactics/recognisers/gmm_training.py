@@ -1,4 +1,4 @@
-"""Training a GMM recogniser on transcribed speech, and measuring it on speakers that it has not heard."""
+"""Training a GMM recogniser on transcribed speech, and measuring it on held-out speakers."""
 
 import logging
 from collections.abc import Sequence
@@ -40,6 +40,8 @@ class _Utterance(NamedTuple):
 
 
 class GmmRecogniserSettings(RecogniserSettings):
+    """A monophone GMM-HMM, trained from a flat start on word or phone transcripts."""
+
     kind: Literal["gmm"] = "gmm"
     corpus: str = Field(description="The transcribed corpus. Its `dev` and `test` rows are left alone.")
     voice: str | None = Field(default=None, description="The eSpeak voice that pronounces the `text` column.")
@@ -57,7 +59,7 @@ class GmmRecogniserSettings(RecogniserSettings):
         return RecogniserNeeds(frames=self.frames, speech=True, corpus=self.corpus)
 
     def fit(self, data: RecogniserData) -> Recogniser:
-        """Also writes the phone error rate, and the alignments that other recognisers can learn from."""
+        """The trained recogniser. Its phone error rate is written too, and alignments for others to learn from."""
         segments, folder = data.segments, data.folder
         _require_one_segment_a_row(segments)
         transcripts = transcribe(segments, self.voice, self.lexicon)
@@ -93,7 +95,9 @@ class GmmRecogniserSettings(RecogniserSettings):
             trainer.spread_transcripts([utterance.words for utterance in utterances])
             for step, gaussians in enumerate(growth(self.gaussians, self.iterations)):
                 # Alignments move most in the first steps, when they are also cheapest.
-                if step and (step <= self.iterations // 3 or (self.iterations - step) % 3 == 1):
+                early = step <= self.iterations // 3
+                periodic = (self.iterations - step) % 3 == 1
+                if step and (early or periodic):
                     trainer.align_transcripts()
                 trainer.estimate(gaussians)
             aligned = {utterances[i].number: states for i, states in trainer.alignments().items()}
@@ -103,16 +107,21 @@ class GmmRecogniserSettings(RecogniserSettings):
 
 
 def _hold_out(utterances: Sequence[_Utterance]) -> tuple[list[_Utterance], list[_Utterance], str]:
+    """The utterances to train on, those held out, and the report's words for what the two do not share."""
     groups = find_groups([utterance.segment for utterance in utterances])
     by_speaker = groups.any() and all(utterance.segment.speaker for utterance in utterances)
     folds = assign_folds(np.zeros_like(groups), groups if groups.any() else np.arange(len(groups)), _HELD_OUT_PARTS)
-    trained_on, held_out = (list(compress(utterances, side)) for side in (folds < folds.max(), folds == folds.max()))
+    trained_on = list(compress(utterances, folds < folds.max()))
+    held_out = list(compress(utterances, folds == folds.max()))
     return trained_on, held_out, "speakers" if by_speaker else "recordings (speakers may recur)"
 
 
 def _require_one_segment_a_row(segments: Sequence[Segment]) -> None:
     first: dict[str, Segment] = {}
-    split_up = {s.origin for s in segments if first.setdefault(s.origin, s) is not s}
+    split_up = set()
+    for segment in segments:
+        if first.setdefault(segment.origin, segment) is not segment:
+            split_up.add(segment.origin)
     message = "has two different channels or lasts over five minutes; give its text's `channel`, `start` and `end`"
     raise_faults([f"{origin}: {message}" for origin in first if origin in split_up])
 
@@ -124,10 +133,9 @@ def _phone_errors(recogniser: Recogniser, utterances: Sequence[_Utterance], fold
         "reference.txt": [[phone for word in utterance.words for phone in word[0]] for utterance in utterances],
         "decoded.txt": [phone_string(states).tolist() for states in alignments],
     }
-    for name, lines in strings.items():
-        write_lines(
-            folder / name,
-            (" ".join([str(i), *(recogniser.phones[p] for p in line if p)]) for i, line in enumerate(lines)),
-        )
+    for name, phone_strings in strings.items():
+        # Phone 0 is silence.
+        spelt = ([recogniser.phones[phone] for phone in phones if phone] for phones in phone_strings)
+        write_lines(folder / name, (" ".join([str(number), *symbols]) for number, symbols in enumerate(spelt)))
     summary = run("compute-wer --text ark:reference.txt ark:decoded.txt", folder).decode()
     return summary.splitlines()[0].replace("%WER", "%PER")

@@ -16,10 +16,13 @@ from phonolid.phonotactics.recognisers.protocol import RecogniserNeeds, Recognis
 from phonolid.phonotactics.recognisers.recogniser import Recogniser, stack_mixtures
 from phonolid.phonotactics.recognisers.training_data import RecogniserData
 
+_SELF_LOOP_RANGE = (0.01, 0.99)
 _STATE = re.compile(r"Transition-state \d+: phone = (\S+) hmm-state = (\d+) pdf = (\d+)\n((?: Transition-id.*\n)+)")
 
 
 class KaldiModelSettings(RecogniserSettings):
+    """A recogniser that is read from the files of a Kaldi monophone model."""
+
     kind: Literal["kaldi"] = "kaldi"
     model: Path = Field(description="Its `final.mdl`.")
     phones: Path = Field(description="The `phones.txt` that it was trained with.")
@@ -31,9 +34,8 @@ class KaldiModelSettings(RecogniserSettings):
         return RecogniserNeeds(frames=self.frames)
 
     def fit(self, data: RecogniserData) -> Recogniser:
-        with scratch_folder(
-            model=np.fromfile(self.model, np.uint8), phones=np.fromfile(self.phones, np.uint8)
-        ) as folder:
+        model_file, phones_file = np.fromfile(self.model, np.uint8), np.fromfile(self.phones, np.uint8)
+        with scratch_folder(model=model_file, phones=phones_file) as folder:
             mixtures = read_mixtures(run("gmm-copy --binary=false model -", folder).decode())
             phones = self._phones(run("show-transitions phones model", folder).decode())
         if (width := mixtures[0].shape[1] // 2) != self.frames.prepare().frame_format.width:
@@ -51,11 +53,12 @@ class KaldiModelSettings(RecogniserSettings):
             if int(state) in hmms[phone]:
                 raise PhonolidError(f"{self.model}: is not a monophone model: {phone} depends on its context")
             loop = re.search(r"p = (\S+) \[self-loop", arcs)
-            hmms[phone][int(state)] = int(pdf), float(np.clip(float(loop[1]) if loop else 0, 0.01, 0.99))
+            stay = float(loop[1]) if loop else 0
+            hmms[phone][int(state)] = int(pdf), float(np.clip(stay, *_SELF_LOOP_RANGE))
         # The variants of a phone for each place in a word share their pdfs, and become one.
         distinct: dict[tuple[int, ...], tuple[str, list[tuple[int, float]]]] = {}
         for phone, states in hmms.items():
-            three = [states[number] for number in (0, len(states) // 2, len(states) - 1)]
-            distinct.setdefault(tuple(pdf for pdf, _ in three), (phone, three))
-        short = {re.sub(r"_[BEIS]$", "", phone): three for phone, three in distinct.values()}
-        return short if len(short) == len(distinct) else dict(distinct.values())
+            kept_states = [states[number] for number in (0, len(states) // 2, len(states) - 1)]
+            distinct.setdefault(tuple(pdf for pdf, _ in kept_states), (phone, kept_states))
+        without_positions = {re.sub(r"_[BEIS]$", "", phone): kept_states for phone, kept_states in distinct.values()}
+        return without_positions if len(without_positions) == len(distinct) else dict(distinct.values())

@@ -23,11 +23,17 @@ log = logging.getLogger(__name__)
 _CONTEXT = np.arange(-15, 16, 3)
 _BATCH, _VOICES_A_BATCH = 512, 16
 _LEARNING_RATE = 2e-3
+# The rate rises so many times as fast as it then falls to 0.
+_WARM_UP_SPEED = 10
+# Warps and noise are drawn once, and each batch picks from them.
+_WARPS, _NOISE_BATCHES = 64, 16
 _MOST_STRETCH = 1.25
 _MEASURED_UTTERANCES = 200
 
 
 class NeuralSettings(RecogniserSettings):
+    """A network that is trained on the alignments of `gmm` recognisers, and gives a recogniser for each of them."""
+
     kind: Literal["neural"] = "neural"
     of: Names = Field(min_length=1, description="`gmm` recognisers. Each gives its alignments, and gets an output.")
     layers: int = Field(default=3, ge=1, le=10, description="Hidden layers before the bottleneck.")
@@ -45,7 +51,7 @@ class NeuralSettings(RecogniserSettings):
         return RecogniserNeeds(members=self.of, member_alignments=True, member_frames="mfcc")
 
     def fit(self, data: RecogniserData) -> Recogniser:
-        """Gives the output layers side by side. The hidden layers are saved as a frame source."""
+        """The output layers, as one concatenated recogniser. The hidden layers are saved as a frame source."""
         members = [member.recogniser for member in data.members]
         edges = np.cumsum([0, *(member.self_loops.size for member in members)])
         utterances = [
@@ -54,60 +60,63 @@ class NeuralSettings(RecogniserSettings):
             for frames, states in member.aligned()
         ]
         hidden, output = self._train(data.frame_source(Mfcc), utterances, edges)
-        measured = [utterances[n] for n in np.random.default_rng(0).permutation(len(utterances))[:_MEASURED_UTTERANCES]]
+        drawn = np.random.default_rng(0).permutation(len(utterances))[:_MEASURED_UTTERANCES]
+        measured = [utterances[number] for number in drawn]
         hidden, output = _whitened(hidden, output, [hidden.encode(frames) for frames, _ in measured])
         data.save_frame_source(hidden)
 
         # A posterior over its prior is a likelihood, but for a factor that all states share.
         priors = np.bincount(np.concatenate([states for _, states in utterances]), minlength=edges[-1]) + 1
         heads = []
-        for member, own in zip(members, np.split(np.arange(edges[-1]), edges[1:-1]), strict=True):
-            biases = output.biases[own] - np.log(priors[own] / priors[own].sum())
+        for member, columns in zip(members, np.split(np.arange(edges[-1]), edges[1:-1]), strict=True):
+            biases = output.biases[columns] - np.log(priors[columns] / priors[columns].sum())
             head = Recogniser.linear(
-                member.phones, member.self_loops, output.weights[:, own], biases, self.acoustic_scale
+                member.phones, member.self_loops, output.weights[:, columns], biases, self.acoustic_scale
             )
             heads.append(head.replaced(name=member.name))
         return Recogniser.concatenated(heads)
 
     def _train(self, mfcc: Mfcc, utterances: Sequence[tuple[Floats, Ints]], edges: Ints) -> tuple[Bottleneck, Layer]:
+        """The shared layers and the output layer. The members' states lie side by side in it, and part at `edges`."""
         random = np.random.default_rng(self.seed)
         sizes = [len(_CONTEXT) * mfcc.frame_format.width, *[self.width] * self.layers, self.bottleneck, edges[-1]]
         *shared, output = initial_layers(sizes, random)
-        hidden, optimiser = (
-            Bottleneck(mfcc=mfcc, context=tuple(_CONTEXT.tolist()), layers=tuple(shared)),
-            Adam([*shared, output]),
-        )
+        hidden = Bottleneck(mfcc=mfcc, context=tuple(_CONTEXT.tolist()), layers=tuple(shared))
+        optimiser = Adam([*shared, output])
         frames, states = (np.concatenate(parts) for parts in zip(*utterances, strict=True))
         languages = np.searchsorted(edges, np.arange(edges[-1]), "right")
         steps = self.epochs * (1 + len(frames) // _BATCH)
         losses = []
         for step, (inputs, rows) in enumerate(self._batches(frames, steps, random)):
             competing = languages == languages[states[rows], None]
-            loss, slopes = gradients([*hidden.layers, output], inputs, states[rows], competing)
-            optimiser.step(slopes, _LEARNING_RATE * min(10 * (step + 1) / steps, 1 - step / steps))
+            loss, layer_gradients = gradients([*hidden.layers, output], inputs, states[rows], competing)
+            optimiser.step(layer_gradients, _LEARNING_RATE * min(_WARM_UP_SPEED * (step + 1) / steps, 1 - step / steps))
             losses.append(loss)
-        for epoch, own in enumerate(np.split(np.array(losses), self.epochs), start=1):
-            log.info("epoch %d: cross-entropy %.3f", epoch, own.mean())
+        for epoch, epoch_losses in enumerate(np.split(np.array(losses), self.epochs), start=1):
+            log.info("epoch %d: cross-entropy %.3f", epoch, epoch_losses.mean())
         return hidden, output
 
     def _batches(self, frames: Floats, steps: int, random: np.random.Generator) -> Iterator[tuple[Floats, Ints]]:
-        """Frames in their context, at another speed, in another voice and with noise, and their numbers."""
+        """Each step's inputs and their frame numbers. Frames come in context, with a random speed, voice and noise."""
         order = np.resize(random.permutation(len(frames)), (steps, _BATCH))
-        warps = np.array([_warp(*shifts) for shifts in random.uniform(-self.warp, self.warp, (64, 2))], np.float32)
-        noise = self.noise * random.standard_normal((16 * _BATCH, len(_CONTEXT) * frames.shape[1]), np.float32)
+        shifts = random.uniform(-self.warp, self.warp, (_WARPS, 2))
+        warps = np.array([_warp(middle, tilt) for middle, tilt in shifts], np.float32)
+        noise_shape = (_NOISE_BATCHES * _BATCH, len(_CONTEXT) * frames.shape[1])
+        noise = self.noise * random.standard_normal(noise_shape, np.float32)
         for rows in order:
             offsets = np.rint(_CONTEXT * _MOST_STRETCH ** random.uniform(-1, 1, (_BATCH, 1))).astype(int)
             spliced = frames.take(rows[:, None] + offsets, axis=0, mode="clip")
             warped = spliced.reshape(_VOICES_A_BATCH, -1, CEPSTRA) @ random.choice(warps, _VOICES_A_BATCH)
-            yield warped.reshape(_BATCH, -1) + noise[random.integers(15 * _BATCH) :][:_BATCH], rows
+            noise_start = random.integers((_NOISE_BATCHES - 1) * _BATCH)
+            yield warped.reshape(_BATCH, -1) + noise[noise_start : noise_start + _BATCH], rows
 
 
 def _warp(middle: float, tilt: float) -> Floats:
-    """What shifting the mel spectrum does to cepstra: by `middle` bands at its middle, and its halves by `tilt`."""
+    """The map of cepstra that shifts the mel spectrum: by `middle` bands at its middle, and its halves by `tilt`."""
     places, orders = (np.arange(MEL_BANDS) + 0.5) / MEL_BANDS, np.arange(CEPSTRA)[:, None]
     shifted = places + (middle * np.sin(np.pi * places) + tilt / 3 * np.sin(2 * np.pi * places)) / MEL_BANDS
     # Normalised cepstra are about as far from plain ones as liftered cepstra are.
-    before, after = (np.cos(np.pi * orders * own) / LIFTER[:, None] for own in (places, shifted))
+    before, after = (np.cos(np.pi * orders * positions) / LIFTER[:, None] for positions in (places, shifted))
     return after @ np.linalg.pinv(before)
 
 

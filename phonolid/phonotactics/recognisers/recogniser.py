@@ -36,12 +36,16 @@ class Recogniser(Record):
 
     @classmethod
     def linear(cls, phones: Sequence[str], stay: Floats, weights: Floats, biases: Floats, scale: float) -> Self:
-        """A network's output layer is a mixture of one, with no weight on the squares."""
+        """A recogniser that scores states by a network's output layer, with `weights[input, state]`.
+
+        Each state is a mixture of one, with no weight on the squares.
+        """
         terms = np.column_stack([weights.T, np.zeros_like(weights.T), biases]).astype(np.float32)
         return cls(phones=tuple(phones), self_loops=stay, emission_weights=terms[:, None], acoustic_scale=scale)
 
     @classmethod
     def concatenated(cls, members: Sequence[Self]) -> Self:
+        """One recogniser with the phones of all the members, each named `member:phone`."""
         return cls(
             phones=tuple(f"{member.name}:{phone}" for member in members for phone in member.phones),
             origins=tuple(member.name for member in members for _ in member.phones),
@@ -51,18 +55,18 @@ class Recogniser(Record):
         )
 
     def member(self, origin: str) -> Self:
-        """One of those that it was concatenated from."""
-        own = np.flatnonzero(np.array(self.origins) == origin)
+        """The recogniser of this name, among those that it was concatenated from."""
+        numbers = np.flatnonzero(np.array(self.origins) == origin)
         return type(self)(
             name=f"{self.name}-{origin}",
-            phones=tuple(self.phones[phone].removeprefix(f"{origin}:") for phone in own),
-            self_loops=self.self_loops[own],
-            emission_weights=self.emission_weights[STATES * own[0] : STATES * (own[-1] + 1)],
+            phones=tuple(self.phones[phone].removeprefix(f"{origin}:") for phone in numbers),
+            self_loops=self.self_loops[numbers],
+            emission_weights=self.emission_weights[STATES * numbers[0] : STATES * (numbers[-1] + 1)],
             acoustic_scale=self.acoustic_scale,
         )
 
     def scorer(self, phones: Sequence[int]) -> Scorer:
-        """Of the states of just these phones."""
+        """The scorer of the states of just these phones."""
         return Scorer(self.emission_weights, state_columns(phones).T.ravel(), self.projection)
 
     def align(self, frames: Floats) -> Ints:
@@ -71,6 +75,7 @@ class Recogniser(Record):
         return align(score(frames), search, search.grammars[0])
 
     def decode(self, features: Iterable[Floats]) -> list[Ints]:
+        """The alignment of each segment's frames, as `align` gives it."""
         return list(map(self.align, features))
 
     @cached_property

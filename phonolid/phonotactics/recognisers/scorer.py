@@ -4,6 +4,8 @@ A frame's terms and a Gaussian's weights are each scaled to the greatest length 
 can overflow 32. A score is then off by about 1e-5 times the product of the two lengths: some thousandths of a nat.
 """
 
+import math
+
 import numpy as np
 
 from phonolid.core.kernels import kernel
@@ -12,13 +14,13 @@ from phonolid.core.records import Floats, Ints
 from phonolid.core.simd import LANES, TILE_ROWS, aligned, exp, floats, load, padded, product, splat, store, tiled
 from phonolid.errors import PhonolidError
 
-_LENGTH = np.float32(32767)
+_QUANTISED_LENGTH = np.float32(32767)
 # The weights of so many Gaussians stay in the cache, with their scores for so many frames.
 _BLOCK_FRAMES, _BLOCK_COLUMNS, _TILE_STATES = 4 * TILE_ROWS, 512, 4 * LANES
 
 
 class Scorer:
-    """Scores the `chosen` states, from `gaussians` as a `Recogniser` holds them."""
+    """Scores the `chosen` states. `gaussians[state, component, term]` are a `Recogniser`'s emission weights."""
 
     def __init__(self, gaussians: Floats, chosen: Ints, projection: Layer | None) -> None:
         self.states, (_, self.components, terms) = len(chosen), gaussians.shape
@@ -32,16 +34,18 @@ class Scorer:
         pairs = (len(self._units) + 1) // 2
         balanced = np.zeros((len(columns), 2 * pairs), np.float32)
         balanced[:, : len(self._units)] = columns[:, : len(self._units)] / np.maximum(self._units, 1e-30)
-        steps = np.maximum(np.linalg.norm(balanced, axis=1), 1e-20) / _LENGTH
+        steps = np.maximum(np.linalg.norm(balanced, axis=1), 1e-20) / _QUANTISED_LENGTH
         quantised = np.rint(balanced / steps[:, None]).astype(np.int16).view(np.int32)
         span = _TILE_STATES * self.components * max(1, _BLOCK_COLUMNS // (_TILE_STATES * self.components))
-        self._weights = aligned((-(-len(columns) // span), pairs, span + LANES), np.int32)
+        blocks = math.ceil(len(columns) / span)
+        self._weights = aligned((blocks, pairs, span + LANES), np.int32)
         for block, first in zip(self._weights, range(0, len(columns), span), strict=True):
             block[:, : min(span, len(columns) - first)] = quantised[first : first + span].T
         self._affine = aligned((2, len(columns)), np.float32)
         self._affine[:] = steps, columns[:, -1]
 
     def __call__(self, frames: Floats) -> Floats:
+        """The log-likelihoods `[frame, chosen state]`."""
         frames = self._projection.apply(frames) if self._projection else frames
         if frames.shape[1] != self._width:
             raise PhonolidError("The recogniser was not trained on frames of this width.")
@@ -54,7 +58,7 @@ class Scorer:
 
 @kernel
 def _quantise(frames: Floats, units: Floats) -> tuple[Ints, Floats]:
-    """Each frame's terms, in pairs, and the size of their step."""
+    """Each frame's terms as 16-bit integers, two to a 32-bit one, and each frame's quantisation step."""
     width, row, steps = frames.shape[1], np.empty(len(units), np.float32), np.empty(len(frames), np.float32)
     terms = np.zeros((tiled(len(frames), 0)[0], len(units) + len(units) % 2), np.int16)
     for t in range(len(frames)):
@@ -65,7 +69,7 @@ def _quantise(frames: Floats, units: Floats) -> tuple[Ints, Floats]:
         squares = np.float32(1e-30)
         for d in range(len(row)):
             squares += row[d] * row[d]
-        steps[t] = np.sqrt(squares) / _LENGTH
+        steps[t] = np.sqrt(squares) / _QUANTISED_LENGTH
         per_step = np.float32(1) / steps[t]
         for d in range(len(row)):
             terms[t, d] = np.int32(np.rint(row[d] * per_step))
@@ -76,7 +80,10 @@ def _quantise(frames: Floats, units: Floats) -> tuple[Ints, Floats]:
 def _sum_gaussians(
     terms: Ints, steps: Floats, weights: Ints, affine: Floats, states: int, components: int
 ) -> tuple[Floats, Floats]:
-    """The two halves of each state's log-sum-exp."""
+    """The two parts of each state's log-sum-exp: the peak of its components' scores, and the sum of exp(score - peak).
+
+    Both are `[frame, state]`, flattened. With one component, the sums are left unset.
+    """
     size, span = len(steps) * states, (weights.shape[2] - LANES) // components
     peaks, sums = np.empty(size + LANES, np.float32), np.empty(size + LANES, np.float32)
     scores = aligned((components, LANES), peaks.dtype)
@@ -92,8 +99,8 @@ def _sum_gaussians(
                     peak = splat(np.float32(-1e30))
                     for k in range(components):
                         i = j * components + k * LANES
-                        whole = floats(load(products, (t - start, i - first * components)))
-                        score = whole * step * load(affine, (0, i)) + load(affine, (1, i))
+                        integer_score = floats(load(products, (t - start, i - first * components)))
+                        score = integer_score * step * load(affine, (0, i)) + load(affine, (1, i))
                         store(scores, (k, 0), score)
                         peak = max(peak, score)
                     store(peaks, (t * states + j,), peak)

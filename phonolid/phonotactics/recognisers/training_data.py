@@ -28,6 +28,7 @@ class Alignments(Record):
 
     @classmethod
     def of(cls, aligned: dict[int, Ints], segments: int) -> Self:
+        """The alignments of a corpus of so many `segments`, from the states of the aligned ones by their numbers."""
         lengths = np.array([len(aligned.get(number, ())) for number in range(segments)])
         return cls(lengths=lengths, states=np.concatenate([aligned[number] for number in sorted(aligned)]))
 
@@ -44,14 +45,18 @@ class Member:
         return storage.load(Recogniser, self.folder, "recogniser")
 
     def aligned(self) -> Iterator[tuple[Floats, Ints]]:
-        found: Alignments = storage.load(Alignments, self.folder, "alignments")
-        pairs = zip(self.features, np.split(found.states, np.cumsum(found.lengths)[:-1]), strict=True)
+        """The frames and the states of each segment that it aligned."""
+        alignments: Alignments = storage.load(Alignments, self.folder, "alignments")
+        pairs = zip(self.features, np.split(alignments.states, np.cumsum(alignments.lengths)[:-1]), strict=True)
         return ((frames, states) for frames, states in pairs if len(states))
 
 
 @dataclass(frozen=True)
 class RecogniserData:
-    """Kaldi's files and reports are written into `folder`. The frames came from the one saved in `source`."""
+    """The segments, frames and earlier recognisers that a recogniser is made from.
+
+    Kaldi's files and reports are written into `folder`. The frame source that gave the frames is saved in `source`.
+    """
 
     segments: Sequence[Segment]
     features: Iterable[Floats]
@@ -69,8 +74,9 @@ class RecogniserData:
         StoredSource(read_source(self.source).detector, trained).save(self.folder)
 
     def sample(self, minutes: float, seed: int) -> list[Floats]:
-        """The frames of about so much of the training speech."""
+        """The frames of a random sample of about so many minutes of the training speech."""
         chosen = compress(self.features, training_sample(self.segments, minutes, seed))
-        if not (sample := [frames for frames in chosen if len(frames) >= 2 * STATES]):
+        sample = [frames for frames in chosen if len(frames) >= 2 * STATES]
+        if not sample:
             raise PhonolidError("There is no speech to learn from.")
         return sample

@@ -23,24 +23,30 @@ Transcript = list[Word]
 
 
 def read_lexicon(path: Path) -> dict[str, Word]:
-    """Kaldi's `lexicon.txt` or `lexiconp.txt`, or CMUdict: a word and its phones on each line."""
+    """Each word's pronunciations, from Kaldi's `lexicon.txt` or `lexiconp.txt` or from CMUdict.
+
+    A line has a word and its phones. Words are keyed in folded case.
+    """
     lexicon: dict[str, dict[Pronunciation, None]] = defaultdict(dict)
     faults = []
     for number, line in enumerate(read_text(path).split("\n"), start=1):
         if not line.strip() or line.startswith((";;;", "# ")):
             continue
         word, *phones = composed(line.partition(" # ")[0]).split()
+        # In `lexiconp.txt`, a probability comes before the phones.
         if phones and re.fullmatch(r"[01][.,]\d+", phones[0]):
             del phones[0]
         if not phones:
             faults.append(f"{path}:{number}: {word!r} has no phones; put blanks between the word and each phone")
-        lexicon[_folded(re.sub(r"(?<=.)\(\d+\)$", "", word))][tuple(phones)] = None
+        # CMUdict numbers a word's later pronunciations, as in "read(2)".
+        headword = re.sub(r"(?<=.)\(\d+\)$", "", word)
+        lexicon[_folded(headword)][tuple(phones)] = None
     raise_faults(faults)
     return {word: tuple(pronunciations) for word, pronunciations in lexicon.items()}
 
 
 def transcribe(rows: Sequence[Row], voice: str | None, lexicon: Path | None) -> list[Transcript]:
-    """With a voice or a lexicon, pronounce each row's `text`. With neither, take its `phones`."""
+    """Each row's transcript: its `text` as a voice or a lexicon pronounces it, or with neither its `phones`."""
     words = read_lexicon(lexicon) if lexicon else None
     if voice:
         espeak.use_voice(voice)
@@ -73,7 +79,8 @@ def _pronounced(text: str) -> Transcript:
 
 
 def _look_up(token: str, lexicon: dict[str, Word], voice: str | None) -> Transcript:
-    bare = token.strip("".join(c for c in token if unicodedata.category(c).startswith("P")))
+    punctuation = "".join(character for character in token if unicodedata.category(character).startswith("P"))
+    bare = token.strip(punctuation)
     if word := lexicon.get(_folded(token)) or lexicon.get(_folded(bare)):
         return [word]
     if bare and not voice:
@@ -88,6 +95,7 @@ def _folded(word: str) -> str:
 def choose_phones(
     transcripts: Sequence[Transcript], silences: Collection[str], least: int
 ) -> tuple[list[str], dict[str, int]]:
+    """The `common_phones` of these transcripts, counted in the usual pronunciation of each word."""
     counts = Counter(phone for transcript in transcripts for word in transcript for phone in word[0])
     occurring = {phone for transcript in transcripts for word in transcript for form in word for phone in form}
     return common_phones(counts, occurring, silences, least)
@@ -101,7 +109,7 @@ def common_phones(
     A phone that is too rare to train joins the longest common phone that it begins with
     ("kʰ" joins "k"), or else silence.
     """
-    common = sorted(p for p, count in counts.items() if count >= least and p not in (SILENCE, *silences))
+    common = sorted(phone for phone, count in counts.items() if count >= least and phone not in (SILENCE, *silences))
     if len(common) < 2:
         raise PhonolidError(f"Too little transcribed speech: fewer than two phones occur {least} times.")
     phones = [SILENCE, *common]

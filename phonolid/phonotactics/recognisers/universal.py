@@ -1,4 +1,4 @@
-"""Universal recognisers, made of the recognisers of single languages (section 4.3.2 of the thesis)."""
+"""Universal phone recognisers (UPR), made of the recognisers of single languages (section 4.3.2 of the thesis)."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -61,18 +61,24 @@ class PooledSettings(RecogniserSettings):
             return trainer.recogniser(phones)
 
     def _pool(self, data: RecogniserData) -> tuple[list[str], list[Floats], list[Ints]]:
-        members = _unprojected([member.recogniser for member in data.members])
+        """The shared phones, and the frames of the members' aligned utterances with their states among those phones."""
+        recognisers = _unprojected([member.recogniser for member in data.members])
         utterances = [
-            (own.phones, *pair) for own, member in zip(members, data.members, strict=True) for pair in member.aligned()
+            (recogniser.phones, frames, states)
+            for recogniser, member in zip(recognisers, data.members, strict=True)
+            for frames, states in member.aligned()
         ]
         counts = Counter(names[phone] for names, _, states in utterances for phone in phone_string(states))
-        phones, models = common_phones(counts, {p for own in members for p in own.phones}, (), self.least_phone_count)
-        tables = {own.phones: np.array([models[phone] for phone in own.phones]) for own in members}
+        inventories = [recogniser.phones for recogniser in recognisers]
+        occurring = {phone for names in inventories for phone in names}
+        phones, models = common_phones(counts, occurring, (), self.least_phone_count)
+        tables = {names: np.array([models[phone] for phone in names]) for names in inventories}
         pooled = [STATES * tables[names][states // STATES] + states % STATES for names, _, states in utterances]
         return phones, [frames for _, frames, _ in utterances], pooled
 
 
 def _unprojected(members: Sequence[Recogniser]) -> Sequence[Recogniser]:
+    """The same recognisers, which are refused if one of them projects its frames."""
     if projected := [member.name for member in members if member.projection]:
         raise PhonolidError(f"{projected[0]} projects its frames, so no other can share them. Raise its `dimensions`.")
     return members

@@ -20,6 +20,8 @@ _RANKING_SVM = SvmSettings(cost=10)
 
 @dataclass(frozen=True)
 class ParentCounts:
+    """A parent bank's grammars and training counts, with the number of each row's class."""
+
     grammars: Sequence[Grammar]
     statistics: Statistics
     labels: Ints
@@ -27,10 +29,13 @@ class ParentCounts:
     weighting: WeightingSettings = field(default_factory=WeightingSettings)
 
     def separation_margins(self, order: int, tokenizer: int = 0, names: Sequence[str] = ()) -> Floats:
-        """`[class, n-gram]`: the size of its weight in that class's SVM on n-grams up to `order`."""
+        """`[class, n-gram]`: the size of each n-gram's weight in each class's SVM on one tokenizer's counts.
+
+        The SVMs see all orders up to `order`, and the result has that order alone. `names` picks some of the classes.
+        """
         statistics, weighting = self.statistics.tokenizer(tokenizer, order), self.weighting
-        sides = (self.labels == self.classes.index(name) for name in names or self.classes)
-        weights, _ = _RANKING_SVM.fit_sides(weighting.fit(statistics).apply(statistics), sides)
+        positives = (self.labels == self.classes.index(name) for name in names or self.classes)
+        weights, _ = _RANKING_SVM.fit_sides(weighting.fit(statistics).apply(statistics), positives)
         return np.abs(weights.T[:, -statistics.widths[0][-1] :]).astype(np.float64)
 
     def with_four_grams(self, ranking: RankingSettings) -> list[Grammar]:
@@ -48,7 +53,7 @@ class ParentCounts:
         ]
 
     def mutual_information(self) -> Floats:
-        """`[class, phone]`, by equation 4.3.
+        """`[class, phone]`: the mutual information of a class and a phone's presence (equation 4.3 of the thesis).
 
         Soft counts are never zero, so a phone is present where its relative frequency is above its median.
         """
@@ -63,6 +68,6 @@ class ParentCounts:
         return information
 
     def conditional_entropy(self, tokenizer: int) -> float:
-        """Equation 4.4: the entropy of the tokenizer's n-grams in each language, summed."""
-        chances = relative_frequencies(self.statistics.tokenizer(tokenizer).summed(self.labels)).data
-        return float(-xlogy(chances, chances).sum(dtype=np.float64))
+        """The entropy of the tokenizer's n-grams in each language, summed (equation 4.4 of the thesis)."""
+        frequencies = relative_frequencies(self.statistics.tokenizer(tokenizer).summed(self.labels)).data
+        return float(-xlogy(frequencies, frequencies).sum(dtype=np.float64))

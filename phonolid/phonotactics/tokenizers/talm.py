@@ -1,4 +1,4 @@
-"""Target-aware language models: grammars that favour the phones that tell one language from the rest."""
+"""Target-aware language models (TALM): grammars that favour the phones that tell one language from the rest."""
 
 from collections.abc import Iterator, Sequence
 from typing import Literal
@@ -17,6 +17,8 @@ from phonolid.phonotactics.tokenizers.untrained import NullGrammarSettings, dist
 
 
 class TalmSettings(GrammarSettings):
+    """A TALM for each class, over all phones or over those of its TOPT."""
+
     kind: Literal["talm"] = "talm"
     grammar_order: int = Field(default=1, ge=1, le=3, description="Unigram, bigram or trigram grammars.")
     grammar_scale: NonNegativeFloat = Field(default=10.0, description="The grammar's weight against the acoustics.")
@@ -41,9 +43,10 @@ class TalmSettings(GrammarSettings):
         if not self.size:
             return distinct(self._weighted(parent, 0, parent.classes))
         subsets = enumerate(parent.grammars)
-        return [own for number, topt in subsets for own in self._weighted(parent, number, [topt.name])]
+        return [talm for number, topt in subsets for talm in self._weighted(parent, number, [topt.name])]
 
     def _weighted(self, parent: ParentCounts, tokenizer: int, names: Sequence[str]) -> Iterator[Grammar]:
+        """The TALM of each named class, from the counts of one of the parent's tokenizers."""
         phones = parent.grammars[tokenizer].phones
         by_order = [
             parent.separation_margins(order, tokenizer, names).reshape(len(names), -1, len(phones))
@@ -58,7 +61,10 @@ class TalmSettings(GrammarSettings):
 
 
 def log_weights(abilities: Floats) -> Floats:
-    """Equation 5.3 for each history's row, relative to uniform. Unseen n-grams get the least ability seen."""
+    """`[history, phone]`: log probabilities relative to uniform, from discriminative abilities of that shape.
+
+    A probability goes with the squared ability (equation 5.3 of the thesis). Unseen n-grams get the least ability seen.
+    """
     seen = abilities[abilities > 0]
     squares = np.maximum(abilities, seen.min() if seen.size else 1) ** 2
     return np.log(squares / squares.mean(axis=1, keepdims=True))

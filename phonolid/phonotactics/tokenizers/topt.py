@@ -1,4 +1,4 @@
-"""Target-oriented phone tokenizers: loops over the phones that best tell one language from the rest."""
+"""Target-oriented phone tokenizers (TOPT): loops over the phones that best tell one language from the rest."""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -16,6 +16,8 @@ from phonolid.phonotactics.tokenizers.untrained import NullGrammarSettings, dist
 
 
 class ToptSettings(GrammarSettings):
+    """A candidate TOPT for each class, of which some or all are kept."""
+
     kind: Literal["topt"] = "topt"
     size: int = Field(default=20, ge=2, description="Phones in each tokenizer.")
     tokenizers: PositiveInt | Literal["all"] = Field(default=5, description="Kept of the one for each language.")
@@ -31,7 +33,7 @@ class ToptSettings(GrammarSettings):
         return self.size
 
     def parent(self) -> Derivation:
-        """Candidates come from the null grammar's counts. Merits need the candidates' own."""
+        """The null grammar's counts, which give the candidates, or the candidates' counts where merits are needed."""
         candidates = self.replaced(tokenizers="all", choice="merit")
         return Derivation(candidates if self._needs_merits else NullGrammarSettings(), self.derived_from)
 
@@ -43,14 +45,17 @@ class ToptSettings(GrammarSettings):
         assert parent
         if not self._needs_merits:
             candidates = self._candidates(parent)
-            order = np.argsort(-hamming_distances([g.phones for g in candidates]).sum(axis=1), kind="stable").tolist()
+            distances = hamming_distances([grammar.phones for grammar in candidates])
+            ranked = np.argsort(-distances.sum(axis=1), kind="stable").tolist()
         else:
             candidates = list(parent.grammars)
-            entropies = np.array([parent.conditional_entropy(k) for k in range(len(candidates))])
-            order = rank_by_merit([g.phones for g in candidates], entropies)[:: -1 if self.choice == "worst" else 1]
+            entropies = np.array([parent.conditional_entropy(number) for number in range(len(candidates))])
+            ranked = rank_by_merit([grammar.phones for grammar in candidates], entropies)
+            if self.choice == "worst":
+                ranked.reverse()
         if self.choice == "union":
             return [Grammar.loop("union", list({phone for grammar in candidates for phone in grammar.phones}))]
-        return candidates if self.tokenizers == "all" else [candidates[k] for k in order[: self.tokenizers]]
+        return candidates if self.tokenizers == "all" else [candidates[number] for number in ranked[: self.tokenizers]]
 
     def _candidates(self, parent: ParentCounts) -> list[Grammar]:
         abilities = parent.separation_margins(1) if self.ranking == "margin" else parent.mutual_information()
@@ -60,13 +65,15 @@ class ToptSettings(GrammarSettings):
 
 
 def hamming_distances(subsets: Sequence[Sequence[int]]) -> Ints:
+    """`[subset, subset]`: the number of phones that are in only one of the two."""
     return np.array([[len(set(one) ^ set(other)) for other in subsets] for one in subsets])
 
 
 def rank_by_merit(subsets: Sequence[Sequence[int]], entropies: Floats) -> list[int]:
-    """Equations 4.5 to 4.7: mean Hamming distance over entropy.
+    """The numbers of the subsets, best first, by mean Hamming distance over entropy.
 
-    The first choice is measured against all other candidates, and each later one against those chosen.
+    These are equations 4.5 to 4.7 of the thesis. The first choice is measured against all other candidates, and each
+    later one against those chosen.
     """
     distances = hamming_distances(subsets)
     chosen: list[int] = []

@@ -40,12 +40,13 @@ class RandomSubsetSettings(GrammarSettings):
 
 
 def require_phones(size: int, phones: int) -> None:
+    """Refuse subsets of `size` phones if the recogniser has fewer."""
     if size > phones:
         raise PhonolidError(f"`size` asks for {size} phones, but the recogniser has only {phones}.")
 
 
 def distinct(grammars: Iterable[Grammar]) -> list[Grammar]:
-    """Two languages, for one, always give the same grammar twice, and the second adds nothing."""
+    """The grammars, without those that equal an earlier one. Two languages always give the same grammar twice."""
     kept: list[Grammar] = []
     for grammar in grammars:
         if not any(grammar.same_as(other) for other in kept):

@@ -1,4 +1,4 @@
-"""Relevance feedback: a query is moved towards the reference vectors that are most like it (chapter 6)."""
+"""Relevance feedback: a query is moved towards the reference vectors most like it (chapter 6 of the thesis)."""
 
 import numpy as np
 from scipy.sparse import csr_matrix
@@ -12,7 +12,7 @@ class Feedback(Record):
     """Reference vectors, and the weights with which a query and the means of some of them are added.
 
     The vectors are at unit length, as a compressed sparse matrix `[column, reference]`. `margins[reference, SVM]` are
-    those that they had before. The `relevant` nearest are added, and the `irrelevant` farthest are subtracted.
+    from before that scaling. The `relevant` nearest are added, and the `irrelevant` farthest are subtracted.
     """
 
     values: Array
@@ -26,6 +26,7 @@ class Feedback(Record):
 
     @property
     def query_weight(self) -> float:
+        """The share of an expanded query that is the query itself."""
         return 1 - self.relevant_weight - self.irrelevant_weight
 
     def expand(self, queries: csr_matrix, margins: Floats) -> Floats:
@@ -34,10 +35,10 @@ class Feedback(Record):
         for first in range(0, len(margins), _QUERIES_AT_ONCE):
             rows = slice(first, first + _QUERIES_AT_ONCE)
             ranked = self._ranked(queries[rows])
-            pull = self.relevant_weight * self.margins[ranked[:, : self.relevant]].mean(axis=1)
+            shift = self.relevant_weight * self.margins[ranked[:, : self.relevant]].mean(axis=1)
             if self.irrelevant:
-                pull -= self.irrelevant_weight * self.margins[ranked[:, -self.irrelevant :]].mean(axis=1)
-            expanded[rows] += pull
+                shift -= self.irrelevant_weight * self.margins[ranked[:, -self.irrelevant :]].mean(axis=1)
+            expanded[rows] += shift
         return expanded
 
     def _ranked(self, queries: csr_matrix) -> Ints:

@@ -11,7 +11,7 @@ from phonolid.phonotactics.vectors.feedback import Feedback
 
 
 class UtteranceFeedbackSettings(Record):
-    """Equation 6.3."""
+    """Expands a query with its nearest reference segments (equation 6.3 of the thesis)."""
 
     kind: Literal["utterances"] = "utterances"
     references: PositiveInt = Field(default=200, description="Segments of each class, drawn at random.")
@@ -20,40 +20,40 @@ class UtteranceFeedbackSettings(Record):
     weight: float = Field(default=0.2, ge=0, le=1, description="Their share of the expanded query.")
 
     def fit(self, vectors: csr_matrix, labels: Ints, weights: Floats) -> Feedback:
-        """Draw references from these vectors. `weights[column, SVM]` are those of the SVMs."""
+        """Feedback whose references are drawn from these vectors. `weights[column, SVM]` are those of the SVMs."""
         random = np.random.default_rng(0)
         drawn = (random.permutation(np.flatnonzero(labels == label))[: self.references] for label in np.unique(labels))
-        chosen = vstack([self._of_one_class(vectors[rows]) for rows in drawn], "csr")
+        chosen = vstack([self._class_references(vectors[rows]) for rows in drawn], "csr")
         lengths = np.sqrt(np.asarray(chosen.power(2).sum(axis=1)).ravel())
-        unit = (diags(1 / np.maximum(lengths, 1e-12)) @ chosen).T.tocsr()
+        unit_vectors = (diags(1 / np.maximum(lengths, 1e-12)) @ chosen).T.tocsr()
         return Feedback(
-            values=unit.data,
-            reference_numbers=unit.indices,
-            column_starts=unit.indptr,
+            values=unit_vectors.data,
+            reference_numbers=unit_vectors.indices,
+            column_starts=unit_vectors.indptr,
             margins=chosen @ weights,
             relevant=self.relevant,
             relevant_weight=self.weight,
         )
 
-    def _of_one_class(self, vectors: csr_matrix) -> csr_matrix:
+    def _class_references(self, vectors: csr_matrix) -> csr_matrix:
         return vectors
 
 
 class ClusterFeedbackSettings(UtteranceFeedbackSettings):
-    """Equation 6.4."""
+    """Expands a query with the nearest centres of clusters of references (equation 6.4 of the thesis)."""
 
     kind: Literal["clusters"] = "clusters"  # type: ignore[assignment]
     clusters: PositiveInt = Field(default=10, description="Made of each class's references by k-means.")
     relevant: PositiveInt = Field(default=4, description="The nearest clusters that a query is expanded with.")
 
-    def _of_one_class(self, vectors: csr_matrix) -> csr_matrix:
+    def _class_references(self, vectors: csr_matrix) -> csr_matrix:
         from sklearn.cluster import KMeans
 
         return csr_matrix(KMeans(min(self.clusters, vectors.shape[0]), random_state=0).fit(vectors).cluster_centers_)
 
 
 class ContrastFeedbackSettings(UtteranceFeedbackSettings):
-    """Equation 6.5."""
+    """Adds a query's nearest references and subtracts its farthest (equation 6.5 of the thesis)."""
 
     kind: Literal["contrast"] = "contrast"  # type: ignore[assignment]
     relevant: PositiveInt = Field(default=20, description="The nearest references, which are added.")

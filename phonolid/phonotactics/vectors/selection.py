@@ -1,4 +1,4 @@
-"""Choosing the n-grams that matter (chapter 7 of the thesis)."""
+"""Feature selection: choosing the n-grams that tell the classes apart (chapter 7 of the thesis)."""
 
 from typing import Annotated, Literal
 
@@ -16,6 +16,8 @@ _MOST_PCA_COLUMNS, _MOST_PCA_ROWS = 25_000, 8_400
 
 
 class RankingSettings(Record):
+    """Selection that ranks the n-grams by a merit, and keeps the best."""
+
     kind: Literal["margin", "chi-squared", "combined", "counts", "iterative"] = "margin"
     keep: Annotated[float, Field(gt=0, le=1)] | Literal["mean-difference"] = Field(
         default=0.5, description="A share of the n-grams seen in training, or `mean-difference` for that threshold."
@@ -39,6 +41,7 @@ class RankingSettings(Record):
         return np.sort(ranked[:wanted])
 
     def merits(self, counts: Statistics, vectors: csr_matrix, labels: Ints, svm: SvmSettings) -> Floats:
+        """The merit of each column: the higher, the more it is worth keeping."""
         by_class = counts.summed(labels).matrix
         if self.kind == "counts":
             return np.asarray(by_class.sum(axis=0)).ravel()
@@ -53,6 +56,8 @@ class RankingSettings(Record):
 
 
 class PcaSettings(Record):
+    """Reduction of the vectors by principal component analysis."""
+
     kind: Literal["pca"] = "pca"
     dimensions: PositiveInt = Field(default=500, description="Fewer if the training segments are fewer.")
 
@@ -69,25 +74,36 @@ Selection = Annotated[RankingSettings | PcaSettings, Field(discriminator="kind")
 
 
 def separation_margins(vectors: csr_matrix, labels: Ints, svm: SvmSettings) -> Floats:
-    """Equation 7.4, on the sizes of the weights: with their signs they would cancel."""
+    """The mean size of each column's weights in the classes' SVMs (equation 7.4 of the thesis).
+
+    With their signs, the weights would cancel.
+    """
     return np.abs(svm.fit(vectors, labels)[0]).mean(axis=1)
 
 
 def chi_squared(by_class: csr_matrix) -> Floats:
-    """Equations 7.5 and 7.6, from each class's counts."""
-    of_column = np.asarray(by_class.sum(axis=0, dtype=np.float64)).ravel()
-    total, merits = of_column.sum(), np.zeros(len(of_column))
+    """Each column's mean chi-squared over the classes, from counts `[class, column]`.
+
+    These are equations 7.5 and 7.6 of the thesis.
+    """
+    column_totals = np.asarray(by_class.sum(axis=0, dtype=np.float64)).ravel()
+    total, merits = column_totals.sum(), np.zeros(len(column_totals))
     for row in by_class:
-        own = row.toarray()[0].astype(np.float64)
-        margins = of_column * (total - of_column) * own.sum() * (total - own.sum())
-        merits += total * (own * total - of_column * own.sum()) ** 2 / np.maximum(margins, 1e-30)
+        class_counts = row.toarray()[0].astype(np.float64)
+        marginals = column_totals * (total - column_totals) * class_counts.sum() * (total - class_counts.sum())
+        deviations = class_counts * total - column_totals * class_counts.sum()
+        merits += total * deviations**2 / np.maximum(marginals, 1e-30)
     return merits / by_class.shape[0]
 
 
 def flattest_point(merits: Floats, neighbours: int) -> int:
-    """Equations 7.7 to 7.9: how many of the falling merits reach the point whose two sides differ least."""
+    """How many of the falling merits to keep: up to the point whose `neighbours` on the two sides differ least.
+
+    This is the mean-difference threshold, equations 7.7 to 7.9 of the thesis.
+    """
     merits = merits[merits > 0]
     if len(merits) <= 2 * neighbours:
         return max(1, len(merits))
     sums = np.convolve(merits.astype(np.float64), np.ones(neighbours), "valid")
-    return neighbours + 1 + int(np.argmin(sums[: -neighbours - 1] / sums[neighbours + 1 :]))
+    before, after = sums[: -neighbours - 1], sums[neighbours + 1 :]
+    return neighbours + 1 + int(np.argmin(before / after))

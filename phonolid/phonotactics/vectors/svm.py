@@ -11,24 +11,27 @@ from phonolid.core.records import Floats, Ints, Mask, Record
 
 
 class SvmSettings(Record):
+    """The settings of linear SVMs, and their training."""
+
     cost: PositiveFloat = Field(default=1.0, description="liblinear's C.")
 
     def fit(self, vectors: csr_matrix, labels: Ints) -> tuple[Floats, Floats]:
-        """Each class against the rest. Every class from 0 up must occur."""
+        """An SVM for each class against the rest. Every class from 0 up must occur."""
         return self.fit_sides(vectors, (labels == label for label in range(labels.max() + 1)))
 
     def fit_sides(self, vectors: csr_matrix, positives: Iterable[Mask]) -> tuple[Floats, Floats]:
-        return _parted(self._solve(vectors, positives))
+        """An SVM for each mask, of the rows that it marks against the rest."""
+        return _weights_and_biases(self._solve(vectors, positives))
 
     def fit_pairs(self, vectors: csr_matrix, labels: Ints) -> tuple[Floats, Floats]:
-        """Each class against each later one, in the order of `np.triu_indices`."""
+        """An SVM for each class against each later one, in the order of `np.triu_indices`."""
 
         def solutions() -> Iterator[Floats]:
             for one, other in zip(*np.triu_indices(labels.max() + 1, 1), strict=True):
                 rows = (labels == one) | (labels == other)
                 yield from self._solve(vectors[rows], [labels[rows] == one])
 
-        return _parted(solutions())
+        return _weights_and_biases(solutions())
 
     def _solve(self, vectors: csr_matrix, positives: Iterable[Mask]) -> Iterator[Floats]:
         from liblinear import liblinear, liblinearutil
@@ -44,6 +47,6 @@ class SvmSettings(Record):
             yield np.ctypeslib.as_array(model.w, (vectors.shape[1] + 1,)).astype(np.float32)
 
 
-def _parted(solutions: Iterable[Floats]) -> tuple[Floats, Floats]:
+def _weights_and_biases(solutions: Iterable[Floats]) -> tuple[Floats, Floats]:
     weights = np.column_stack(list(solutions))
     return weights[:-1], weights[-1]

@@ -10,13 +10,17 @@ from phonolid.core.statistics import Statistics
 
 
 class WeightingSettings(Record):
-    """frequency ** power / (its training mean) ** rarity. The papers' vectors have 1, 0 and false."""
+    """How counts become vectors: frequency ** power / (its training mean) ** rarity.
+
+    The papers' vectors have a `power` of 1, a `rarity` of 0 and no `unit_length`.
+    """
 
     power: float = Field(default=0.5, gt=0, le=1, description="Applied to relative frequencies.")
     rarity: float = Field(default=0.25, ge=0, le=1, description="How much rare n-grams are raised.")
     unit_length: bool = Field(default=True, description="Give each tokenizer's part the same length, 1 in all.")
 
     def fit(self, statistics: Statistics) -> "Weighting":
+        """The weighting, with each n-gram's scale taken from these training counts."""
         frequencies = relative_frequencies(statistics)
         means = np.asarray(frequencies.sum(axis=0)).ravel() / frequencies.shape[0]
         scales = np.power(means, -self.rarity, out=np.zeros_like(means), where=means > 0)
@@ -43,7 +47,7 @@ class Weighting(Record):
 
 
 def relative_frequencies(statistics: Statistics) -> csr_matrix:
-    """Counts over the sum of their tokenizer and order."""
+    """`[segment, column]`: each count, divided by the sum of those of its tokenizer and order."""
     frequencies = statistics.matrix
     frequencies.data = frequencies.data.copy()
     ends = np.cumsum([width for widths in statistics.widths for width in widths])
@@ -53,6 +57,7 @@ def relative_frequencies(statistics: Statistics) -> csr_matrix:
 
 @kernel
 def _normalise(values: Floats, columns: Ints, row_starts: Ints, block_ends: Ints, euclidean: bool) -> None:
+    """Scale each block of columns in each row of a CSR matrix, in place: to length 1 if `euclidean`, else to sum 1."""
     for row in range(len(row_starts) - 1):
         first = row_starts[row]
         for end in block_ends:
