@@ -22,40 +22,53 @@ Table = Iterator[list[str]]
 
 
 class Findings:
-    """A system is named as `EXPERIMENT/SYSTEM`. Its test is the corpus that the experiment is named after."""
+    """The tables, from the results in `exp`. Each public method yields a header and then rows.
+
+    A system is named as `EXPERIMENT/SYSTEM`. Its test is the corpus that the experiment is named after.
+    """
 
     def __init__(self, exp: Path) -> None:
         self.exp = exp
 
     def claims(self, rows: list[dict[str, str]]) -> Table:
+        """Each claim, with the paired test of its system against its baseline."""
         yield ["Claim", "Published", "System against baseline", "EER", "Change (95 % interval)", "Finding"]
         for row in rows:
-            system, duration = Path(row["system"]), row.get("duration", "all")
-            found = Comparison.of(*(self._trials(own)[duration] for own in (system, system.with_name(row["against"]))))
-            verdict = "better" if found.change_high < 0 else "worse" if found.change_low > 0 else "no clear difference"
+            system = Path(row["system"])
+            baseline = system.with_name(row["against"])
+            duration = row.get("duration", "all")
+            comparison = Comparison.of(self._trials(system)[duration], self._trials(baseline)[duration])
+            if comparison.change_high < 0:
+                verdict = "better"
+            elif comparison.change_low > 0:
+                verdict = "worse"
+            else:
+                verdict = "no clear difference"
             where = system.parent.name + ("" if duration == "all" else f", {duration} s")
             yield [
                 row.get("claim", ""),
                 row.get("published", ""),
                 f"`{system.name}`, `{row['against']}` ({where})",
-                f"{found.eer:.1f}, {found.baseline_eer:.1f}",
-                f"{found.change:+.1f} ({found.change_low:+.1f} to {found.change_high:+.1f})",
+                f"{comparison.eer:.1f}, {comparison.baseline_eer:.1f}",
+                f"{comparison.change:+.1f} ({comparison.change_low:+.1f} to {comparison.change_high:+.1f})",
                 verdict,
             ]
 
     def results(self, systems: list[str]) -> Table:
+        """Each system's error rates on whole segments and on cuts."""
         yield ["System", "Accuracy", "EER (95 % interval)", "Cavg", "Cllr", "EER, 3 s", "EER, 1 s", "Held-out accuracy"]
         for system in map(Path, systems):
             rows = {row["duration"]: row for row in self._rows(system, "results.tsv")}
             accuracy, eer, low, high, cavg = (
-                _rate(rows["all"][k]) for k in ("accuracy", "eer", "eer_low", "eer_high", "cavg")
+                _rate(rows["all"][column]) for column in ("accuracy", "eer", "eer_low", "eer_high", "cavg")
             )
             held_out = _rate(100 * Model.load(self.exp / system / "model").held_out_accuracy)
-            cuts = (_rate(rows[seconds]["eer"]) for seconds in "31")
+            cuts = (_rate(rows[seconds]["eer"]) for seconds in ("3", "1"))
             cllr = f"{float(rows['all']['cllr']):.2f}"
             yield [f"`{system.name}`", accuracy, f"{eer} ({low} to {high})", cavg, cllr, *cuts, held_out]
 
     def sweeps(self, sweeps: dict[str, str]) -> Table:
+        """The EER at each step of these sweeps, which are given by title."""
         yield ["Sweep", "EER (95 % interval) at each value"]
         for title, name in sweeps.items():
             prefix = f"{Path(name).name}-"
@@ -69,6 +82,7 @@ class Findings:
             yield [title, "; ".join(steps)]
 
     def languages(self, systems: list[str]) -> Table:
+        """Each system's EER by language."""
         for number, system in enumerate(map(Path, systems)):
             rows = [row for row in self._rows(system, "languages.tsv") if row["duration"] == "all"]
             if not number:
@@ -76,6 +90,7 @@ class Findings:
             yield [f"`{system.name}`", *(_rate(row["eer"]) for row in rows)]
 
     def origins(self, system: str) -> Table:
+        """How many of each tokenizer's top phones come from each member of a merged recogniser."""
         (bank,) = Model.load(self.exp / system / "model").branches[0].extractors
         assert isinstance(bank, Bank)
         origins = bank.phone_origins()
@@ -93,7 +108,7 @@ class Findings:
     @cache  # noqa: B019 (there is one instance)
     def _trials(self, system: Path) -> dict[str, Trials]:
         scored = ScoredTests(scores={"": {"": (self.exp / system / "scores" / _test(system),)}}, targets=(), level=None)
-        return {own.duration: own for _, own in scored.trials("")}
+        return {trials.duration: trials for _, trials in scored.trials("")}
 
 
 def _test(system: Path) -> str:

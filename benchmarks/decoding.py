@@ -43,15 +43,16 @@ def bank_and_speech(
     config = load_config([RECIPE / "config.yaml", configfile])
     plan = ExperimentPlan(config, experiment, {})
     extractor = plan.branches(system)[0].extractors[0]
-    outputs = extractor.folder, plan.features(plan.experiment.test_corpora[:1], "test", extractor.frames)[0]
-    if subprocess.call(snakemake(outputs, "--configfile", configfile, "--quiet", "rules", "host"), stdout=sys.stderr):
+    shard = plan.features(plan.experiment.test_corpora[:1], "test", extractor.frames)[0]
+    command = snakemake([extractor.folder, shard], "--configfile", configfile, "--quiet", "rules", "host")
+    if subprocess.call(command, stdout=sys.stderr):
         sys.exit(1)
-    speech = [frames for frames in islice(read_features(outputs[1]), clips) if len(frames)]
-    return cast(Bank, read_extractor(outputs[0])), speech, read_frame_format(outputs[1])
+    speech = [frames for frames in islice(read_features(shard), clips) if len(frames)]
+    return cast(Bank, read_extractor(extractor.folder)), speech, read_frame_format(shard)
 
 
 def write_kaldi_model(folder: Path, recogniser: Recogniser) -> None:
-    """As `tree` and `final.mdl`. A merged recogniser has no such files of its own."""
+    """Write a recogniser as Kaldi's `tree` and `final.mdl`. A merged recogniser has no such files of its own."""
     width = recogniser.emission_weights.shape[2] // 2
     write_flat_model(folder, recogniser.self_loops, width)
     head, _, _ = run("gmm-copy --binary=false 0.mdl -", folder).decode().partition("<DiagGMM>")
@@ -68,17 +69,25 @@ def write_kaldi_model(folder: Path, recogniser: Recogniser) -> None:
 
 
 def check_kaldi_model(folder: Path, recogniser: Recogniser, frames: Floats) -> None:
+    """Print how far Kaldi's state scores for the written model lie from ours."""
     run("gmm-compute-likes final.mdl ark:- ark:likes", folder, matrix_entry("x", frames))
-    ours, theirs = recogniser.scorer(range(len(recogniser.phones)))(frames), next(read_matrices(folder / "likes"))
+    ours = recogniser.scorer(range(len(recogniser.phones)))(frames)
+    theirs = next(read_matrices(folder / "likes"))
     print(f"state scores differ from Kaldi's by {np.abs(ours - theirs).mean():.4f} nats on average")
 
 
 def show_scoring_against_peak(bank: Bank, speech: Sequence[Floats]) -> None:
-    """The peaks are those of products that fit the cache, in 16-bit integers and in float32, and that of BLAS."""
+    """Print the speed of Gaussian scoring beside this core's peaks.
+
+    The peaks are those of products that fit the cache, in 16-bit integers and in float32, and that of BLAS.
+    """
     scorer = bank.recogniser.scorer(sorted({phone for grammar in bank.grammars for phone in grammar.phones}))
     products = sum(frames.size for frames in speech) * 2 * scorer.states * scorer.components
     square = np.ones((2000, 2000), np.float32)
-    floats, pairs = ([aligned(shape, own) for shape in [(200, 64), (64, 528), (200, 528)]] for own in ("f4", "i4"))
+    shapes = [(200, 64), (64, 528), (200, 528)]
+    floats = [aligned(shape, "f4") for shape in shapes]
+    # Each 32-bit integer holds a pair of 16-bit ones.
+    pairs = [aligned(shape, "i4") for shape in shapes]
     works = {
         "Gaussian scoring, log-sum-exp included": (products, lambda: [scorer(frames).size for frames in speech]),
         "peak in 16 bits": (2 * 100 * 200 * 64 * 512, lambda: [product(*pairs, False) for _ in range(100)]),
@@ -120,7 +129,8 @@ def main() -> None:
     show_scoring_against_peak(bank, speech)
 
     with scratch_folder() as folder:
-        (folder / "feats.ark").write_bytes(b"".join(matrix_entry(str(n), frames) for n, frames in enumerate(speech)))
+        entries = (matrix_entry(str(number), frames) for number, frames in enumerate(speech))
+        (folder / "feats.ark").write_bytes(b"".join(entries))
         write_kaldi_model(folder, bank.recogniser)
         check_kaldi_model(folder, bank.recogniser, speech[0])
         for number, grammar in enumerate(bank.grammars):

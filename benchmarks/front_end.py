@@ -35,7 +35,8 @@ def main() -> None:
         count = round(60 * options.minutes / options.seconds)
         names = [path.name for path in write_clips(folder, options.manifest, count, options.seconds)]
         write_lines(folder / "wav.scp", (f"{name} {name}" for name in names))
-        segments = make_segments([Row(origin=n, id=n, path=str(folder / n), language="any") for n in names], None)
+        rows = [Row(origin=name, id=name, path=str(folder / name), language="any") for name in names]
+        segments = make_segments(rows, None)
 
         source = StoredSource(default_detector(), MfccSettings().prepare())
 

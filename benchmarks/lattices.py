@@ -13,6 +13,8 @@ _making: list[float] = []
 
 
 class TimedLattices(LatticeCounter):
+    """A lattice counter that notes the seconds that Kaldi takes to make each batch of lattices."""
+
     def make(self, folder: Path, graph: str, scores: bytes, search: Search) -> bytes:
         started = time.perf_counter()
         lattices = super().make(folder, graph, scores, search)

@@ -36,37 +36,52 @@ from phonolid.workflow.jobs.backend import BranchFiles, FitBackend
 from phonolid.workflow.jobs.classifier import TrainClassifier
 from phonolid.workflow.jobs.folds import TrainingSummary
 
-TOKENIZERS, WIDTHS, RECOGNISERS = 5, (20, 400, 8000), 6
-SECONDS, SEGMENTS_A_SPEAKER, SPEAKERS_A_SHARD = (30, 3, 10), 40, 10
+RECOGNISERS = 6
+TOKENIZERS = 5
+# The numbers of unigrams, bigrams and trigrams of 20 phones.
+WIDTHS = (20, 400, 8000)
+# The lengths of a chunk and of its two cuts.
+SECONDS = (30, 3, 10)
+SEGMENTS_A_SPEAKER = 40
+SPEAKERS_A_SHARD = 10
 PHONES_A_SECOND = 10
 
 
 def write_counts(folder: Path, chunks: int, classes: int, prune: float) -> list[Path]:
-    """An n-gram's log count is its commonness, plus a little for the language, more for the speaker, and noise."""
-    random, shards = np.random.default_rng(0), []
+    """Write shards of synthetic counts, and return their folders.
+
+    An n-gram's log count is its commonness, plus a little for the language, more for the speaker, and noise.
+    """
+    random = np.random.default_rng(0)
     sizes = np.tile(WIDTHS, TOKENIZERS)
     commonness = random.normal(0, 1.2, sizes.sum()).astype(np.float32)
-    of_class = random.normal(0, 0.04, (classes, sizes.sum())).astype(np.float32)
+    class_offsets = random.normal(0, 0.04, (classes, sizes.sum())).astype(np.float32)
     noise = random.normal(0, 0.8, 20 * sizes.sum()).astype(np.float32)
-    speakers, seconds, kept = chunks // SEGMENTS_A_SPEAKER, np.tile(SECONDS, SEGMENTS_A_SPEAKER).astype(float), 0
+    speakers = chunks // SEGMENTS_A_SPEAKER
+    seconds = np.tile(SECONDS, SEGMENTS_A_SPEAKER).astype(float)
+    shards = []
+    non_zeros = 0
     for first in range(0, speakers, SPEAKERS_A_SHARD):
         parts = []
         for speaker in range(first, min(speakers, first + SPEAKERS_A_SHARD)):
-            means = commonness + of_class[speaker % classes] + random.normal(0, 0.2, sizes.sum()).astype(np.float32)
+            means = (
+                commonness + class_offsets[speaker % classes] + random.normal(0, 0.2, sizes.sum()).astype(np.float32)
+            )
             starts = random.integers(len(noise) - len(means), size=len(seconds))
             counts = np.exp(means + np.array([noise[start : start + len(means)] for start in starts]))
             totals = np.add.reduceat(counts, np.cumsum(sizes) - sizes, axis=1)
             counts *= np.repeat(PHONES_A_SECOND * seconds[:, None].astype(np.float32) / totals, sizes, axis=1)
             parts.append(Statistics.of(csr_matrix(counts * (counts > prune)), [WIDTHS] * TOKENIZERS, seconds))
-            kept += np.diff(parts[-1].row_starts)[:: len(SECONDS)].sum()
+            non_zeros += np.diff(parts[-1].row_starts)[:: len(SECONDS)].sum()
         shards.append(folder / f"shard{first}")
         shards[-1].mkdir()
         storage.save(Statistics.stacked(parts), shards[-1], "statistics")
-    print(f"{chunks:,} segments of 30 s, with {kept / chunks / TOKENIZERS:,.0f} non-zeros for each tokenizer")
+    print(f"{chunks:,} segments of 30 s, with {non_zeros / chunks / TOKENIZERS:,.0f} non-zeros for each tokenizer")
     return shards
 
 
 def write_folds(folder: Path, chunks: int, classes: int) -> None:
+    """Write the fold table for those counts. The last third of the speakers are `dev`."""
     groups = np.arange(chunks * len(SECONDS)) // (SEGMENTS_A_SPEAKER * len(SECONDS))
     folds = Folds(
         classes=tuple(map(str, range(classes))),
@@ -98,12 +113,14 @@ def main() -> None:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
-        here, shards = Path(), write_counts(Path(), options.segments, options.classes, options.prune)
+        here = Path()
+        shards = write_counts(here, options.segments, options.classes, options.prune)
         write_folds(here, options.segments, options.classes)
         # The back end gathers these into its model, and uses neither.
         StoredSource(default_detector(), MfccSettings().prepare()).save(here)
         storage.save(Pooling(), here, "extractor")
-        settings, classifier = VsmSettings(svm_per="tokenizer"), OUTPUTS["classifier"].format(name="topt")
+        settings = VsmSettings(svm_per="tokenizer")
+        classifier = OUTPUTS["classifier"].format(name="topt")
         job = TrainClassifier(settings=settings, counts=(tuple(shards),), folds=here, memorises=False, genders=None)
         timed("SVMs of one recogniser", job, classifier)
         branches = (BranchFiles(sources=(here,), extractors=(here,), classifier=Path(classifier)),) * RECOGNISERS

@@ -20,18 +20,19 @@ from phonolid.corpus.segments import sounds
 SPEECH = Path(__file__).parents[2] / "shared/speech"
 RATE = 8000
 
-# Of each language. No two share a speaker of the source, and the last is for the test.
+# A language's speakers are dealt into so many households, and the last is for the test.
 _HOUSEHOLDS = 9
 _CLIPS_A_HOUSEHOLD = 60
 _MOST_CLIPS_DECODED = 500
 
 
 def shuffled(rows: Sequence[Row]) -> list[Row]:
-    """To take a sample from. Every nth row could fall in step with the order of a manifest."""
+    """The rows in a fixed random order, for samples. Every nth row could fall in step with a manifest's order."""
     return [rows[number] for number in np.random.default_rng(0).permutation(len(rows))]
 
 
 def write_clips(folder: Path, manifest: Path, count: int, seconds: float) -> list[Path]:
+    """Write `count` WAV files of so many seconds from a manifest's speech, and return their paths."""
     paths = [folder / f"{number:06}.wav" for number in range(count)]
     folder.mkdir(parents=True, exist_ok=True)
     decoded = itertools.cycle(_decoded(shuffled(read_data(manifest))[:_MOST_CLIPS_DECODED]))
@@ -49,14 +50,17 @@ def write_calls(folder: Path, manifest: Path, hours: float, minutes: float) -> P
     by_language = defaultdict(list)
     for row in read_data(manifest):
         by_language[row.language].append(row)
-    random, lines = np.random.default_rng(0), []
+    random = np.random.default_rng(0)
+    lines = []
     for language, rows in by_language.items():
         speakers = sorted({row.speaker for row in rows})
         calls = round(60 * hours / minutes / len(by_language))
         shares = [*map(len, np.array_split(range(calls), _HOUSEHOLDS - 1)), max(1, calls // 8)]
         for household, share in enumerate(shares):
-            own = set(speakers[household::_HOUSEHOLDS])
-            clips = list(_decoded([row for row in rows if row.speaker in own][:_CLIPS_A_HOUSEHOLD])) if share else []
+            if not share:
+                continue
+            members = set(speakers[household::_HOUSEHOLDS])
+            clips = list(_decoded([row for row in rows if row.speaker in members][:_CLIPS_A_HOUSEHOLD]))
             for number in range(share):
                 name = f"{language}-{household}-{number}.wav"
                 soundfile.write(folder / name, _call(clips, minutes, random), RATE, "ULAW")
@@ -67,13 +71,17 @@ def write_calls(folder: Path, manifest: Path, hours: float, minutes: float) -> P
 
 
 def _call(clips: Sequence[Floats], minutes: float, random: np.random.Generator) -> Floats:
-    """The sides take turns, each at a speed and level of its own, over a noisy line."""
+    """A call, as (samples, 2). The sides take turns, each at a speed and level of its own, over a noisy line."""
     call = 0.002 * (random.random((round(60 * minutes * RATE), 2), np.float32) - 0.5)
-    rates, gains, position = 100 * random.integers(72, 89, 2), random.uniform(0.2, 0.7, 2), 0
+    # Taking a clip to be at another rate changes its speed.
+    rates = 100 * random.integers(72, 89, 2)
+    gains = random.uniform(0.2, 0.7, 2)
+    position = 0
     for side in itertools.cycle((0, 1)):
         turn = Sound(clips[int(random.integers(len(clips)))], int(rates[side])).at(RATE)[: len(call) - position]
         call[position : position + len(turn), side] += np.float32(gains[side]) * turn
-        if (position := position + len(turn)) >= len(call):
+        position += len(turn)
+        if position >= len(call):
             break
     return call
 

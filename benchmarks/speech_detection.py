@@ -25,43 +25,50 @@ from phonolid.corpus.segments import sounds
 from phonolid.features.encoder import open_session
 from tools.non_speech import KINDS, RATE, non_speech
 
+# Silero reads steps of 512 samples, each with the 64 before it. Eight steps are a quarter of a second.
+_SILERO_RATE = 16000
+_SILERO_STEP = 512
+_SILERO_CONTEXT = 64
+_SILERO_LEAST_STEPS = 8
+
 
 def silero() -> Callable[[Sound], bool]:
-    """With its makers' defaults: a probability above 0.5, staying above 0.35, for a quarter of a second."""
+    """A function that tells whether Silero finds speech in a sound.
+
+    It has its makers' defaults: a probability above 0.5, staying above 0.35, for a quarter of a second.
+    """
     package = importlib.util.find_spec("silero_vad")
     if package is None or package.origin is None:
         raise SystemExit("Silero is missing: pip install --no-deps silero-vad")
     session = open_session((Path(package.origin).parent / "data/silero_vad.onnx").read_bytes())
 
     def finds_speech(sound: Sound) -> bool:
-        samples, state, chances = np.pad(sound.at(16000), (64, 0)), np.zeros((2, 1, 128), np.float32), []
-        for start in range(0, len(samples) - 576, 512):
-            chance, state = session.run(
-                None, {"input": samples[None, start : start + 576], "state": state, "sr": np.array(16000)}
-            )
-            chances.append(chance.item())
+        samples = np.pad(sound.at(_SILERO_RATE), (_SILERO_CONTEXT, 0))
+        window = _SILERO_CONTEXT + _SILERO_STEP
+        state = np.zeros((2, 1, 128), np.float32)
+        posteriors = []
+        for start in range(0, len(samples) - window, _SILERO_STEP):
+            inputs = {"input": samples[None, start : start + window], "state": state, "sr": np.array(_SILERO_RATE)}
+            posterior, state = session.run(None, inputs)
+            posteriors.append(posterior.item())
         return any(
-            max(chances[first : max(first + 1, end - 7)]) > 0.5 and end - first >= 8
-            for first, end in runs(np.array(chances) > 0.35)
+            end - first >= _SILERO_LEAST_STEPS and max(posteriors[first : end - _SILERO_LEAST_STEPS + 1]) > 0.5
+            for first, end in runs(np.array(posteriors) > 0.35)
         )
 
     return finds_speech
 
 
 def loudest_second(sound: Sound) -> Sound:
-    first = max(
-        0,
-        int(
-            np.convolve(
-                EnergyDetectorSettings(margin_frames=0).prepare().detect(sound), np.ones(FRAMES_PER_SECOND)
-            ).argmax()
-        )
-        - 99,
-    )
+    """The second of a sound in which the energy detector marks the most frames."""
+    is_loud = EnergyDetectorSettings(margin_frames=0).prepare().detect(sound)
+    last = int(np.convolve(is_loud, np.ones(FRAMES_PER_SECOND)).argmax())
+    first = max(0, last - FRAMES_PER_SECOND + 1)
     return Sound(sound.cut(first, first + FRAMES_PER_SECOND).samples, sound.rate)
 
 
-def material(manifest: Path, music: Path | None, sounds_of_a_kind: int) -> dict[str, list[Sound]]:
+def sound_sets(manifest: Path, music: Path | None, sounds_of_a_kind: int) -> dict[str, list[Sound]]:
+    """The sounds to run the detectors on, by their row of the table."""
     random = np.random.default_rng(1)
     clips = list(sounds(make_segments([row for row in read_manifest(manifest) if row.split == "test"], None)))
     sets = {
@@ -73,10 +80,12 @@ def material(manifest: Path, music: Path | None, sounds_of_a_kind: int) -> dict[
             for kind in KINDS
         },
     }
-    for path in sorted(music.iterdir()) if music else []:
-        with Recording(path) as recording:
-            starts = range(0, int(recording.seconds) - 10, 10)
-            sets.setdefault("recorded music, 10 s", []).extend(recording.sound(0, s, s + 10) for s in starts)
+    if music:
+        for path in sorted(music.iterdir()):
+            with Recording(path) as recording:
+                starts = range(0, int(recording.seconds) - 10, 10)
+                excerpts = [recording.sound(0, start, start + 10) for start in starts]
+            sets.setdefault("recorded music, 10 s", []).extend(excerpts)
     return sets
 
 
@@ -91,12 +100,15 @@ def main() -> None:
         "Silero": silero(),
         "energy": lambda sound: bool(EnergyDetectorSettings().prepare().detect(sound).any()),
     }
-    sets = material(options.manifest, options.music, options.sounds)
-    audio_seconds = sum(sound.seconds for own in sets.values() for sound in own)
+    sets = sound_sets(options.manifest, options.music, options.sounds)
+    audio_seconds = sum(clip.seconds for clips in sets.values() for clip in clips)
     columns: dict[str, list[object]] = {"audio": [*sets, "times real time"], "clips": [*map(len, sets.values()), ""]}
     for name, finds_speech in detectors.items():
         started = time.process_time()
-        shares = [100 * np.mean([finds_speech(Sound(s.samples, s.rate)) for s in own]) for own in sets.values()]
+        shares = []
+        for clips in sets.values():
+            # A new `Sound` has nothing cached by an earlier detector.
+            shares.append(100 * np.mean([finds_speech(Sound(clip.samples, clip.rate)) for clip in clips]))
         columns[name] = [*shares, audio_seconds / (time.process_time() - started)]
     print(tabulate(columns, "keys", "github", floatfmt=".1f"))
 

@@ -24,7 +24,10 @@ _OF_ONE_SYSTEM = ("bank", "ubm", "counts", "classifier", "backend", "scores")
 
 
 def run_recipe(folder: Path, speech: Path, configfile: Path, hours: float, minutes: float, cores: int) -> Cost:
-    """The recognisers that grow learn from a tenth as much transcribed speech."""
+    """Run the experiment `stages` on so many hours of calls, and return its cost.
+
+    The recognisers that grow learn from a tenth as much transcribed speech.
+    """
     write_calls(folder / "calls", speech / "deep4.tsv", hours, minutes)
     books, other = (shuffled(read_data(speech / f"transcribed-{name}.tsv")) for name in ("en_books", "zh"))
     write_manifest(folder / "growing.tsv", books[: math.ceil(len(books) * hours / 10)])
@@ -33,24 +36,26 @@ def run_recipe(folder: Path, speech: Path, configfile: Path, hours: float, minut
 
 
 def costs_from_logs(folder: Path, configfile: Path) -> dict[str, Cost]:
-    """Of each rule, and then of each system from its features on. What systems share counts for each."""
+    """The cost of each rule, and then of each system from its features on. What systems share counts for each."""
     by_output = dict(map(logged_cost, folder.glob("exp/log/**/*.log")))
-    plan, groups = Plan(load_config([RECIPE / "config.yaml", configfile])), defaultdict(list)
+    plan = Plan(load_config([RECIPE / "config.yaml", configfile]))
+    groups = defaultdict(list)
     for output, job in ancestors(plan.jobs, plan.outputs("stages")).items():
         kind = f" {job.model_dump()['settings']['kind']}" if job.step == "recogniser" else ""
         groups[f"rule {job.step}{kind}"].append(by_output[output])
     for scores in plan.outputs("stages", "scores"):
-        own = (output for output, job in ancestors(plan.jobs, [scores]).items() if job.step in _OF_ONE_SYSTEM)
-        groups[f"system {Path(scores).parts[2]}"] = [by_output[output] for output in own]
+        outputs = [output for output, job in ancestors(plan.jobs, [scores]).items() if job.step in _OF_ONE_SYSTEM]
+        groups[f"system {Path(scores).parts[2]}"] = [by_output[output] for output in outputs]
     return {
-        name: Cost(sum(cost.seconds for cost in own), max(cost.megabytes for cost in own))
-        for name, own in sorted(groups.items())
+        name: Cost(sum(cost.seconds for cost in costs), max(cost.megabytes for cost in costs))
+        for name, costs in sorted(groups.items())
     }
 
 
 def show_growth(costs: Mapping[float, Mapping[str, Cost]]) -> None:
+    """Print the costs of the small recipe beside those of the large one. `costs` is by hours of calls."""
     (few, small), (many, large) = costs.items()
-    rows = [(name, small[name].seconds, own.seconds, own.megabytes) for name, own in large.items()]
+    rows = [(name, small[name].seconds, cost.seconds, cost.megabytes) for name, cost in large.items()]
     header = ["", f"s, {few:g} h", f"s, {many:g} h", f"MB, {many:g} h"]
     print(tabulate(rows, header, "github", floatfmt=("", ".1f", ".1f", ".0f")), end="\n\n")
 
@@ -58,10 +63,11 @@ def show_growth(costs: Mapping[float, Mapping[str, Cost]]) -> None:
 def commands(
     folder: Path, speech: Path, recipes: Mapping[float, Path], seconds: int
 ) -> Iterator[tuple[str, Sequence[str | Path]]]:
+    """The title and arguments of each command to measure. `recipes` are the recipes' folders, by hours of calls."""
     small = next(iter(recipes.values()))
     yield "--help", ["--help"]
-    for hours, own in recipes.items():
-        yield f"validate, {hours:g} h of calls", ["validate", own / "calls/calls.tsv"]
+    for hours, recipe in recipes.items():
+        yield f"validate, {hours:g} h of calls", ["validate", recipe / "calls/calls.tsv"]
     audio = {"one clip": (1, 5), f"{seconds:,} files of 1 s": (seconds, 1), f"one file of {seconds:,} s": (1, seconds)}
     for number, shape in enumerate(audio.values()):
         write_clips(folder / f"clips{number}", speech / "wide.tsv", *shape)
@@ -70,14 +76,15 @@ def commands(
         for number, name in enumerate(audio):
             yield f"identify, {preset}, {name}", ["identify", model, folder / f"clips{number}"]
         yield f"evaluate, {preset}, the test of wide", ["evaluate", model, speech / "wide.tsv"]
-    for hours, own in recipes.items():
+    for hours, recipe in recipes.items():
         yield (
             f"score, the test of {hours:g} h",
-            ["score", own / "calls/calls.tsv", own / "exp/stages/trials/ppr.calls.txt"],
+            ["score", recipe / "calls/calls.tsv", recipe / "exp/stages/trials/ppr.calls.txt"],
         )
 
 
 def show_commands(folder: Path, speech: Path, recipes: Mapping[float, Path], seconds: int) -> None:
+    """Print the cost of each command on one core and on two."""
     rows = []
     for name, arguments in commands(folder, speech, recipes, seconds):
         one, two = (measured([*_PHONOLID, *arguments], folder, cores) for cores in (1, 2))

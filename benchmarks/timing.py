@@ -17,6 +17,8 @@ from threadpoolctl import threadpool_limits
 
 
 class Cost(NamedTuple):
+    """What a command or job took: its time, and its peaks of memory and disk. `output` is what it printed."""
+
     seconds: float
     megabytes: float
     disk_gigabytes: float = 0
@@ -24,9 +26,14 @@ class Cost(NamedTuple):
 
 
 def measured(command: Sequence[str | Path], folder: Path, cores: int | None = None) -> Cost:
-    """Memory is the sum over its processes, and disk the growth of the folder's whole file system, at their peaks."""
+    """Run a command in a folder, on so many cores, and return its cost.
+
+    Memory is the sum over its processes, and disk the growth of the folder's whole file system, at their peaks.
+    """
     allowed = sorted(os.sched_getaffinity(0))[:cores]
-    memory, disk, used_before, started = 0, 0, shutil.disk_usage(folder).used, time.perf_counter()
+    memory, disk = 0, 0
+    used_before = shutil.disk_usage(folder).used
+    started = time.perf_counter()
     process = psutil.Popen(
         command,
         cwd=folder,
@@ -37,7 +44,8 @@ def measured(command: Sequence[str | Path], folder: Path, cores: int | None = No
     )
     while True:
         with suppress(psutil.Error):
-            memory = max(memory, sum(own.memory_info().rss for own in (process, *process.children(recursive=True))))
+            family = [process, *process.children(recursive=True)]
+            memory = max(memory, sum(member.memory_info().rss for member in family))
         disk = max(disk, shutil.disk_usage(folder).used - used_before)
         with suppress(subprocess.TimeoutExpired):
             output, _ = process.communicate(timeout=0.2)
@@ -61,6 +69,7 @@ def use_one_core() -> None:
 
 
 def timed(work: Callable[[], object]) -> float:
+    """The seconds that a call takes."""
     started = time.perf_counter()
     work()
     return time.perf_counter() - started

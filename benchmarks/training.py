@@ -22,9 +22,8 @@ def main() -> None:
     for preset in options.presets:
         shutil.rmtree(work / preset, ignore_errors=True)
         cost = measured([sys.executable, "-m", "phonolid", "train", calls, "--out", preset, "--preset", preset], work)
-        print(
-            *(line for line in cost.output.splitlines() if line.startswith(("Training", "Estimate", "Cross"))), sep="\n"
-        )
+        reported = [line for line in cost.output.splitlines() if line.startswith(("Training", "Estimate", "Cross"))]
+        print("\n".join(reported))
         room = f"{cost.megabytes / 1000:.1f} GB of memory and {cost.disk_gigabytes:.1f} GB of disk"
         print(f"Measured: {cost.seconds / 60:.1f} minutes, {room}\n")
 

@@ -28,19 +28,26 @@ from tools.non_speech import KINDS, RATE, non_speech
 
 
 def conditions(model: Model) -> dict[str, Callable[[Sound], Answer]]:
+    """For each condition by name, a function that changes a clip in that way and identifies it."""
+
     def direct(change: Callable[[Sound], Sound]) -> Callable[[Sound], Answer]:
-        return lambda sound: model.identify((changed := change(sound)).samples, changed.rate)[0]
+        def identify(sound: Sound) -> Answer:
+            changed = change(sound)
+            return model.identify(changed.samples, changed.rate)[0]
+
+        return identify
 
     def saved(suffix: str, rate: int, subtype: str, gain: float = 1) -> Callable[[Sound], Answer]:
-        def hear(sound: Sound) -> Answer:
+        def identify(sound: Sound) -> Answer:
             with tempfile.NamedTemporaryFile(suffix=suffix) as file:
                 soundfile.write(file.name, np.clip(gain * sound.at(rate), -1, 1), rate, subtype)
                 return model.identify(file.name)[0]
 
-        return hear
+        return identify
 
     def middle_second(sound: Sound) -> Sound:
-        return Sound(sound.samples[max(0, (len(sound.samples) - sound.rate) // 2) :][: sound.rate], sound.rate)
+        start = max(0, (len(sound.samples) - sound.rate) // 2)
+        return Sound(sound.samples[start : start + sound.rate], sound.rate)
 
     def after_other_sound(sound: Sound) -> Sound:
         random = seeded(str(len(sound.samples)))
@@ -64,13 +71,17 @@ def main() -> None:
     parser.add_argument("--cores", type=int, default=2)
     options = parser.parse_args()
     segments = make_segments([row for row in read_data(options.manifest) if row.split != "train"], None)
-    clips, truth = list(sounds(segments)), np.array([language_of(segment.language) for segment in segments])
-    table, plain = [], None
-    for name, hear in conditions(Model.load(options.model)).items():
-        answers = list(in_processes(hear, clips, options.cores))
+    clips = list(sounds(segments))
+    truth = np.array([language_of(segment.language) for segment in segments])
+    table = []
+    plain = None
+    for name, identify in conditions(Model.load(options.model)).items():
+        answers = list(in_processes(identify, clips, options.cores))
         tops = [next(iter(answer.probabilities.items()), ("", 0.0)) for answer in answers]
         likeliest, confidence = (np.array(column) for column in zip(*tops, strict=True))
-        plain, answered = likeliest if plain is None else plain, likeliest != ""
+        if plain is None:
+            plain = likeliest
+        answered = likeliest != ""
         unknown = np.array([answer.status == "unknown" for answer in answers])
         shares = (answered, (likeliest == truth)[answered], confidence[answered], unknown, likeliest == plain)
         table.append([name, *(100 * share.mean() for share in shares)])

@@ -22,11 +22,13 @@ from phonolid.corpus.labels import language_of
 
 
 def read(path: str) -> Sound:
+    """The whole of a recording's first channel."""
     with Recording(Path(path)) as recording:
         return recording.sound(0, 0, recording.seconds)
 
 
 def peer_detectors(name: str, languages: list[str], clip: Sound) -> dict[str, Callable[[str], str | None]]:
+    """Each peer's function from a path to a language. Our encoder is first checked on `clip`."""
     from benchmarks.whisper_peers import FasterWhisper, Whisper
 
     whisper, faster = Whisper(name, languages), FasterWhisper(name, languages)

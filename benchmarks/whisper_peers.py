@@ -18,6 +18,8 @@ torch.set_grad_enabled(False)
 
 
 class Whisper:
+    """Whisper in `transformers`, with float weights."""
+
     def __init__(self, name: str, languages: list[str]) -> None:
         self.name, self.languages = name, languages
         self.features = WhisperFeatureExtractor.from_pretrained(name)
@@ -25,6 +27,7 @@ class Whisper:
         self.tokens = [self.network.generation_config.lang_to_id[f"<|{language}|>"] for language in languages]
 
     def mel(self, sound: Sound) -> torch.Tensor:
+        """The log mel spectrogram, padded to 30 s."""
         return self.features(sound.at(_RATE), sampling_rate=_RATE, return_tensors="pt").input_features
 
     def detect(self, sound: Sound) -> str:
@@ -33,12 +36,15 @@ class Whisper:
         return self.languages[int(logits[0, 0, self.tokens].argmax())]
 
     def check_encoder(self, sound: Sound) -> None:
-        """`transformers` takes 30 s and nothing else, so the clip is repeated to that length."""
+        """Print the error of our encoder's output against this one's.
+
+        `transformers` takes 30 s and nothing else, so the clip is repeated to that length.
+        """
         filled = Sound(np.resize(sound.at(_RATE), 30 * _RATE), _RATE)
         encoder = self.network.model.encoder
-        theirs = (
-            (encoder(self.mel(filled)).last_hidden_state[0] - encoder.layer_norm.bias) / encoder.layer_norm.weight
-        ).numpy()
+        states = encoder(self.mel(filled)).last_hidden_state[0]
+        # Ours leaves out the gain and shift of the last layer norm.
+        theirs = ((states - encoder.layer_norm.bias) / encoder.layer_norm.weight).numpy()
         for int8 in (False, True):
             ours = EncoderSettings(model=self.name, layers=(-1,), int8=int8).prepare().encode(filled.samples)
             error = np.std(ours - theirs) / np.std(theirs)

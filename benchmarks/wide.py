@@ -17,11 +17,19 @@ from phonolid.features.encoder import EncoderSettings
 
 
 def phonolid(*arguments: str | Path) -> str:
+    """Run the command, and return what it prints."""
     return subprocess.check_output([sys.executable, "-m", "phonolid", *arguments], text=True)
 
 
+def evaluate(model: Path, manifest: Path, level: str) -> dict[str, Any]:
+    """The findings of `phonolid evaluate`."""
+    return json.loads(phonolid("evaluate", model, manifest, "--json", "--level", level))
+
+
 def accuracy(confusions: dict[str, dict[str, int]], names: list[str]) -> float:
-    right, total = sum(confusions[name].get(name, 0) for name in names), sum(sum(confusions[n].values()) for n in names)
+    """The accuracy on the segments of these classes, in per cent."""
+    right = sum(confusions[name].get(name, 0) for name in names)
+    total = sum(sum(confusions[name].values()) for name in names)
     return 100 * right / total if total else math.nan
 
 
@@ -32,29 +40,20 @@ def main() -> None:
     parser.add_argument("--encoder", default=EncoderSettings().model)
     options = parser.parse_args()
     settings = json.loads(Path(hf_hub_download(options.encoder, "generation_config.json")).read_bytes())
-    whispers = {token.strip("<|>") for token in settings["lang_to_id"]}
+    whisper_languages = {token.strip("<|>") for token in settings["lang_to_id"]}
     columns: dict[str, list[Any]] = {}
     for preset in ("pretrained", "scratch"):
-        model, data, started = options.models / preset, options.speech / "wide.tsv", time.monotonic()
-        phonolid(
-            "train",
-            data,
-            "--out",
-            model,
-            "--preset",
-            preset,
-            *(["--encoder", options.encoder] if preset == "pretrained" else []),
-        )
+        model = options.models / preset
+        data = options.speech / "wide.tsv"
+        encoder = ["--encoder", options.encoder] if preset == "pretrained" else []
+        started = time.monotonic()
+        phonolid("train", data, "--out", model, "--preset", preset, *encoder)
         minutes = (time.monotonic() - started) / 60
-        languages, dialects, fleurs = (
-            json.loads(phonolid("evaluate", model, manifest, "--json", "--level", level))
-            for manifest, level in (
-                (data, "language"),
-                (data, "dialect"),
-                (options.speech / "wide-fleurs.tsv", "language"),
-            )
-        )
-        named, unnamed = ([name for name in languages["recall"] if (name in whispers) == can] for can in (True, False))
+        languages = evaluate(model, data, "language")
+        dialects = evaluate(model, data, "dialect")
+        fleurs = evaluate(model, options.speech / "wide-fleurs.tsv", "language")
+        named = [name for name in languages["recall"] if name in whisper_languages]
+        unnamed = [name for name in languages["recall"] if name not in whisper_languages]
         figures = {
             f"Accuracy, all {len(languages['recall'])} languages": languages["accuracy"],
             "EER": languages["eer"],

@@ -23,6 +23,7 @@ def _default(field: FieldInfo) -> str:
 
 
 def _section(record: type[Record], places: list[str]) -> Iterator[str]:
+    """The lines of a record's table. `places` are the settings that take such a record."""
     kind = record.model_fields.get("kind")
     kinds = " or ".join(f"`{name}`" for name in typing.get_args(kind.annotation)) if kind else ""
     yield f"### {', '.join(f'`{place}`' for place in places)}" + (f" of kind {kinds}" if kinds else "") + "\n"
@@ -36,6 +37,7 @@ def _section(record: type[Record], places: list[str]) -> Iterator[str]:
 
 
 def page() -> str:
+    """The text of the page, with its reference part written afresh."""
     places: dict[type[Record], list[str]] = {}
 
     def visit(record: type[Record]) -> None:

@@ -10,6 +10,7 @@ from phonolid.core.records import Floats
 
 RATE = 8000
 
+_FULL_SCALE = 32768
 _SCALES = ([0, 2, 4, 5, 7, 9, 11], [0, 2, 3, 5, 7, 8, 10], [0, 3, 5, 7, 10], list(range(12)))
 _CALL_TONES = ([440, 480], [425], [400, 450], [350, 440], [480, 620], [1000], [1100], [2100])
 
@@ -19,7 +20,7 @@ def _times(length: int) -> Floats:
 
 
 def coloured(samples: Floats, random: Generator, depth: float = 1.5) -> Floats:
-    """Through a random smooth filter."""
+    """The samples through a random smooth filter. `depth` scales its log gains."""
     size = 1 << len(samples).bit_length()
     knots = random.integers(3, 12)
     shape = depth * random.standard_normal(knots) - np.linspace(0, random.uniform(-1, 3) * depth, knots)
@@ -28,6 +29,7 @@ def coloured(samples: Floats, random: Generator, depth: float = 1.5) -> Floats:
 
 
 def reverberated(samples: Floats, random: Generator, longest: float) -> Floats:
+    """The samples with random reverberation of at most `longest` seconds."""
     length = int(RATE * random.uniform(0.1, longest))
     response = random.standard_normal(length) * np.exp(-6 * np.arange(length) / length)
     response *= random.uniform(0.2, 1.2) / np.linalg.norm(response)
@@ -36,6 +38,7 @@ def reverberated(samples: Floats, random: Generator, longest: float) -> Floats:
 
 
 def _gate(length: int, random: Generator) -> Floats:
+    """A level that switches on and off in a steady rhythm, with smooth edges."""
     on, off = np.exp(random.uniform(np.log(0.04), np.log(3), 2))
     edge = np.hanning(random.integers(3, 300))
     return fftconvolve((_times(length) % (on + off) < on).astype(float), edge / edge.sum())[:length]
@@ -51,30 +54,36 @@ def _wobble(length: int, random: Generator) -> Floats:
 
 
 def _oscillator(frequencies: Floats, harmonics: Floats) -> Floats:
+    """A wave with a frequency in Hz for each sample, and these strengths of its harmonics."""
     audible = harmonics[: max(1, int(RATE / 2 / frequencies.max()))]
     table = np.fft.irfft(np.append(0, audible), 4096) * 2048
     return table[(np.cumsum(frequencies) * (4096 / RATE)).astype(int) % 4096]
 
 
 def _timbre(random: Generator) -> Floats:
+    """Random strengths of harmonics."""
     numbers = np.arange(1, random.choice([2, 3, 4, 6, 10, 40, 40]))
     strengths = numbers ** -random.uniform(0, 2.2) * np.exp(random.uniform(0, 1) * random.standard_normal(len(numbers)))
     return strengths * np.where(numbers % 2, 1, random.choice([0, 1, 1]))
 
 
 def silence(length: int, random: Generator) -> Floats:
+    """Digital silence, or a faint dither in steps of one bit."""
     return np.rint(random.uniform(0, 0.6) * random.standard_normal(length)) * random.integers(2)
 
 
 def noise(length: int, random: Generator) -> Floats:
+    """White or coloured noise, whose level may vary."""
     return coloured(random.standard_normal(length), random, random.choice([0, 1, 3])) * _wobble(length, random)
 
 
 def hum(length: int, random: Generator) -> Floats:
+    """A steady low note, such as that of the mains."""
     return _oscillator(np.full(length, random.choice([50, 60, 100, 120, random.uniform(40, 300)])), _timbre(random))
 
 
 def tones(length: int, random: Generator) -> Floats:
+    """Call progress tones, beeps and sirens."""
     pitches = _CALL_TONES[random.integers(len(_CALL_TONES))] if random.random() < 0.5 else random.uniform(150, 3000, 2)
     sweep = np.exp(random.choice([0, 0, 0, 0.1, 0.4]) * np.sin(random.uniform(0.3, 40) * _times(length)))
     chord = np.sum([np.sin(2 * np.pi * np.cumsum(pitch * sweep) / RATE) for pitch in pitches], axis=0)
@@ -82,6 +91,7 @@ def tones(length: int, random: Generator) -> Floats:
 
 
 def keypad(length: int, random: Generator) -> Floats:
+    """The DTMF tones of random keys."""
     key = np.arange(length) // int(RATE * random.uniform(0.1, 0.5))
     pairs = (random.choice(row, key[-1] + 1)[key] for row in ([697, 770, 852, 941], [1209, 1336, 1477]))
     pressed = np.arange(length) % np.sum(key == 0) < random.uniform(0.3, 0.9) * np.sum(key == 0)
@@ -97,6 +107,7 @@ def _drum(random: Generator) -> Floats:
 
 
 def knocks(length: int, random: Generator) -> Floats:
+    """Two drum-like sounds, struck at random times."""
     hits = ((random.random(length) < random.uniform(0.2, 4) / RATE) * random.random(length) for _ in range(2))
     return np.sum([fftconvolve(times, _drum(random))[:length] for times in hits], axis=0)
 
@@ -106,9 +117,13 @@ def _part(length: int, beat: int, notes: Floats, random: Generator) -> Floats:
     timbre, voices = _timbre(random), random.choice([1, 1, 1, 2, 3, 4])
     attack, decay = np.exp(random.uniform(np.log([0.002, 0.06]), np.log([0.15, 8])))
     vibrato, glide = random.choice([0, 0, 0.005, 0.02]), random.choice([0, 0, 0, 0, 0.06])
-    held, rests, beats = random.uniform(0.5, 1.5), random.choice([0, 0.1, 0.4]), random.choice([1, 1, 2, 4, 8], 2)
+    held = random.uniform(0.5, 1.5)
+    rests = random.choice([0, 0.1, 0.4])
+    beats = random.choice([1, 1, 2, 4, 8], 2)
     closing = random.choice([0, 0, 12])
-    part, start, degree = np.zeros(length + 20 * beat), 0, random.integers(len(notes) - 8)
+    part = np.zeros(length + 20 * beat)
+    degree = random.integers(len(notes) - 8)
+    start = 0
     while start < length:
         span = beat * random.choice(beats)
         time = _times(int(span * held))
@@ -116,7 +131,8 @@ def _part(length: int, beat: int, notes: Floats, random: Generator) -> Floats:
         bend = 1 + vibrato * np.sin(35 * time) - glide * np.exp(-time / 0.04)
         envelope = np.minimum(1, np.minimum(time / attack, time[::-1] / 0.02)) * np.exp(-time / decay)
         brightness = np.exp(-closing * time)
-        for voice in range(voices * (random.random() > rests)):
+        sounding = voices if random.random() > rests else 0
+        for voice in range(sounding):
             pitch = notes[degree + 2 * voice] * bend
             wave = brightness * _oscillator(pitch, timbre) + (1 - brightness) * _oscillator(pitch, timbre[:2])
             part[start : start + len(time)] += wave * envelope * random.uniform(0.6, 1)
@@ -125,6 +141,7 @@ def _part(length: int, beat: int, notes: Floats, random: Generator) -> Floats:
 
 
 def music(length: int, random: Generator) -> Floats:
+    """Up to four instruments on one scale, perhaps with drums."""
     beat = int(RATE * random.uniform(0.09, 0.35))
     scale = np.array(_SCALES[random.integers(len(_SCALES))])
     notes = random.uniform(45, 130) * 2 ** (np.arange(5)[:, None] + scale / 12).ravel()
@@ -144,6 +161,8 @@ KINDS: dict[str, Callable[[int, Generator], Floats]] = {
 
 
 def non_speech(kind: str, seconds: float, random: Generator) -> Floats:
-    """At 8 kHz, with a root mean square of 0.05, or far less for silence."""
+    """A sound of one of the `KINDS`, at 8 kHz, with a root mean square of 0.05, or far less for silence."""
     samples = KINDS[kind](int(seconds * RATE), random)
-    return (samples / 32768 if kind == "silence" else 0.05 * samples / (samples.std() + 1e-9)).astype(np.float32)
+    if kind == "silence":
+        return (samples / _FULL_SCALE).astype(np.float32)
+    return (0.05 * samples / (samples.std() + 1e-9)).astype(np.float32)

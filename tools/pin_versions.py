@@ -12,7 +12,7 @@ _HEADING = "# The tested versions, which run.sh installs. Written by `./run.sh p
 def main() -> None:
     resolve = ["install", "--dry-run", "--ignore-installed", "--quiet", "--report", "-", f"{ROOT}[recipe,dev]"]
     report = json.loads(subprocess.check_output([sys.executable, "-m", "pip", *resolve]))
-    versions = {found["metadata"]["name"].lower(): found["metadata"]["version"] for found in report["install"]}
+    versions = {package["metadata"]["name"].lower(): package["metadata"]["version"] for package in report["install"]}
     pins = (f"{name}=={version}\n" for name, version in sorted(versions.items()) if name != "phonolid")
     (ROOT / "constraints.txt").write_text(_HEADING + "".join(pins), encoding="utf-8")
 

@@ -1,4 +1,4 @@
-"""`phonolid evaluate`"""
+"""`phonolid evaluate`: measures a model on labelled recordings."""
 
 import json as json_format
 import logging
@@ -36,12 +36,11 @@ def main(
         cores=cores,
     )
     if seen := findings.get("seen_in_training"):
-        shared = ", ".join(f"{count} a {what}" for what, count in seen["shared"].items())
         log.warning(
             "%d of these segments are set apart, since they would flatter the model: with its training, %s. "
             "If other people have the same names, give --include-seen.",
             sum(seen["shared"].values()),
-            shared.replace(" a ", " share a ", 1),
+            _shared_as_text(seen["shared"]),
         )
     if json:
         headline = findings["results"][0] if findings["results"] else dict.fromkeys(Result.model_fields)
@@ -57,18 +56,21 @@ def main(
     return 0
 
 
+def _shared_as_text(shared: dict[str, int]) -> str:
+    """How many segments share what with the training, as in "3 share a recording, 2 a speaker"."""
+    clauses: list[str] = []
+    for what, count in shared.items():
+        clauses.append(f"{count} a {what}" if clauses else f"{count} share a {what}")
+    return ", ".join(clauses)
+
+
 def _show(findings: dict[str, Any]) -> None:
     if findings["results"]:
         print(tabulate(findings["results"], "keys", floatfmt=".2f"), end="\n\n")
-    classes = [
-        (
-            name,
-            sum(own.values()),
-            findings["recall"].get(name),
-            ", ".join(f"{other} {n}" for other, n in own.items() if other != name),
-        )
-        for name, own in findings["confusions"].items()
-    ]
+    classes = []
+    for name, taken_for in findings["confusions"].items():
+        mistakes = ", ".join(f"{other} {count}" for other, count in taken_for.items() if other != name)
+        classes.append((name, sum(taken_for.values()), findings["recall"].get(name), mistakes))
     header = ["class", "segments", "recall", "taken for"]
     print(tabulate(classes, header, floatfmt=".1f", missingval="out-of-set", disable_numparse=[0, 3]), end="\n\n")
     for name, counts in findings["statuses"].items():

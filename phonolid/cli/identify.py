@@ -1,4 +1,4 @@
-"""`phonolid identify`"""
+"""`phonolid identify`: tells the language of recordings."""
 
 import os
 import sys
@@ -33,14 +33,15 @@ def main(
     identifier = Identifier(loaded, Options.checked(top=top or (None if json else _LISTED), **options))
     paths = list(_files(audio))
     # Cores that no file takes share the pieces of long ones.
-    identify = partial(_identify, identifier, raw_format, min(_MOST_THREADS, max(1, cores // len(paths))))
+    threads = min(_MOST_THREADS, max(1, cores // len(paths)))
+    identify = partial(_identify, identifier, raw_format, threads)
     # Not every way of starting a process passes pipes on, so those are read in this one.
     are_files = [path != _STANDARD_INPUT and os.path.isfile(user_path(path)) for path in paths]
-    of_files = in_processes(identify, list(compress(paths, are_files)), cores, if_killed=_killed)
+    file_answers = in_processes(identify, list(compress(paths, are_files)), cores, if_killed=_killed)
     failed = False
-    with closing(of_files):
+    with closing(file_answers):
         for path, is_file in zip(paths, are_files, strict=True):
-            answers = next(of_files) if is_file else identify(path)
+            answers = next(file_answers) if is_file else identify(path)
             for answer in answers:
                 print(answer.to_json() if json else "\n".join(_lines(answer, len(answers) > 1)))
                 failed |= answer.status == "error"
@@ -76,6 +77,7 @@ def _open(path: str, raw: RawFormat | None) -> Iterator[Recording]:
 
 
 def _files(arguments: Sequence[str]) -> Iterator[str]:
+    """The arguments, with a folder's recordings in the place of each folder."""
     for argument in arguments:
         is_folder = argument not in ("", _STANDARD_INPUT) and os.path.isdir(user_path(argument))
         found = recordings_in(user_path(argument)) if is_folder else []
@@ -86,6 +88,7 @@ def _files(arguments: Sequence[str]) -> Iterator[str]:
 
 
 def _lines(answer: Answer, name_channel: bool) -> Iterator[str]:
+    """An answer as text: one line, and then those of its timeline and explanation."""
     name = _printable(answer.path or "")
     name = name if name == _STANDARD_INPUT else inert_path(name)
     if answer.track is not None:

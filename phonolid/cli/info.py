@@ -1,4 +1,4 @@
-"""`phonolid info`"""
+"""`phonolid info`: shows what a model is, and how it was made."""
 
 import json as json_format
 from collections import Counter

@@ -1,4 +1,4 @@
-"""`phonolid job`"""
+"""`phonolid job`: runs one job of the recipe alone, in this process."""
 
 import logging
 import pdb

@@ -18,9 +18,13 @@ _DATA = "a manifest, a folder with a subfolder for each language, or a Kaldi dat
 # These need the extra `recipe` as soon as their modules are imported.
 _RECIPE_COMMANDS = ("train", "run", "job")
 
+# The statuses that a shell gives for SIGINT and SIGPIPE.
+_INTERRUPTED = 130
+_BROKEN_PIPE = 141
+
 
 class _Version(argparse.Action):
-    """argparse's own action would look the version up for every command, which is slow."""
+    """Prints the version. argparse's own action would look it up for every command, which is slow."""
 
     def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
         from importlib.metadata import version
@@ -30,26 +34,32 @@ class _Version(argparse.Action):
 
 
 def positive(text: str) -> int:
+    """An argument as a whole number above 0. argparse puts the names of these converters in its messages."""
     if int(text) < 1:
         raise ValueError(text)
     return int(text)
 
 
 def channel(text: str) -> int:
+    """`A`, `B` or a number, as a channel's number from 0."""
     from phonolid.corpus.manifest import parse_channel
 
     return parse_channel(text)
 
 
 def languages(text: str) -> list[str]:
+    """`A,B` as a list."""
     return [name.strip() for name in text.split(",")]
 
 
 def priors(text: str) -> dict[str, float]:
-    return {name.strip(): float(prior) for name, prior in (pair.rsplit("=", 1) for pair in text.split(","))}
+    """`A=P,B=Q` as a prior for each language."""
+    pairs = [pair.rsplit("=", 1) for pair in text.split(",")]
+    return {name.strip(): float(prior) for name, prior in pairs}
 
 
 def parser() -> argparse.ArgumentParser:
+    """The parser of all commands. A command's arguments are named as the parameters of its module's `main`."""
     top = argparse.ArgumentParser(prog="phonolid", description="Identify the language spoken in recordings.")
     top.add_argument("--version", action=_Version, nargs=0, default=argparse.SUPPRESS, help="print the version")
     commands = top.add_subparsers(required=True, dest="command", metavar="COMMAND")
@@ -124,6 +134,7 @@ def parser() -> argparse.ArgumentParser:
 
 
 def main() -> int:
+    """Run the command that `sys.argv` names, and return its exit status."""
     # This must precede NumPy's import.
     os.environ.update(ONE_THREAD | dict(os.environ))
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -134,15 +145,17 @@ def main() -> int:
         from phonolid.core.parallel import usable_cores
 
         arguments["cores"] = usable_cores()
+    command = arguments.pop("command")
     try:
-        if (command := arguments.pop("command")) in _RECIPE_COMMANDS:
+        if command in _RECIPE_COMMANDS:
             require_recipe(f"`phonolid {command}`")
         return importlib.import_module(f"phonolid.cli.{command}").main(**arguments)
     except BrokenPipeError:
+        # Python flushes standard output as it exits, which would fail again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
+        return _BROKEN_PIPE
     except (PhonolidError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
-        return 130
+        return _INTERRUPTED

@@ -13,8 +13,10 @@ log = logging.getLogger(__name__)
 
 def open_model(folder: Path, other_arguments: Sequence[str | Path]) -> Model:
     """The model, or an error that says so if it was given in the place of another argument."""
-    if not _holds_a_model(folder) and (misplaced := next(filter(_holds_a_model, other_arguments), None)):
-        raise PhonolidError(f"{folder} is not a model, but {misplaced} is. The model comes first.")
+    if not _holds_a_model(folder):
+        misplaced = next(filter(_holds_a_model, other_arguments), None)
+        if misplaced:
+            raise PhonolidError(f"{folder} is not a model, but {misplaced} is. The model comes first.")
     model = Model.load(folder)
     if model.no_better_than_chance:
         log.warning("%s did no better than chance on held-out speech, so its answers are guesses", folder)

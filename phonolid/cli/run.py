@@ -1,4 +1,4 @@
-"""`phonolid run`"""
+"""`phonolid run`: runs an experiment through Snakemake, and prints its results."""
 
 import argparse
 import subprocess
@@ -16,9 +16,9 @@ from phonolid.workflow.snakemake_command import snakemake
 
 
 def main(experiment: str, options: list[str]) -> int:
-    known = argparse.ArgumentParser(prog="phonolid run", add_help=False, allow_abbrev=False)
-    known.add_argument("--configfile", "--configfiles", nargs="+", type=user_path, action="extend", default=[])
-    given, others = known.parse_known_args(options)
+    parser = argparse.ArgumentParser(prog="phonolid run", add_help=False, allow_abbrev=False)
+    parser.add_argument("--configfile", "--configfiles", nargs="+", type=user_path, action="extend", default=[])
+    given, others = parser.parse_known_args(options)
     if not {"--config", "-C", "--directory", "-d"} & {option.partition("=")[0] for option in others}:
         _require_target(experiment, config_files(given.configfile))
     layers = ["--configfile", *given.configfile] if given.configfile else []
@@ -32,7 +32,7 @@ def main(experiment: str, options: list[str]) -> int:
 
 
 def _require_target(target: str, files: list[Path]) -> None:
-    """Snakemake would meet these faults first, and name neither the line nor the experiments."""
+    """Stop at a faulty configuration or an unknown target. Snakemake would name neither line nor experiments."""
     names = [*load_config(files).experiments, PAPERS]
     if "/" not in target and target.partition(".")[0] not in (*names, "help"):
         hint = suggestion(target, names) or "."

@@ -1,4 +1,4 @@
-"""`phonolid score`"""
+"""`phonolid score`: measures anyone's scores in NIST's trial format."""
 
 import json as json_format
 from pathlib import Path
@@ -20,7 +20,10 @@ def main(key: Path, scores: Path, json: bool) -> int:
 
 
 def _key(path: Path) -> list[Row]:
-    """The key of 1996 comes in a file for each duration, so the importer's manifest serves better there."""
+    """The test rows of a manifest, or the rows of one of NIST's keys.
+
+    The key of 1996 comes in a file for each duration, so the importer's manifest serves better there.
+    """
     if path.is_dir() or has_header(path, ("path", "language")):
         return [row for row in read_data(path) if row.split in (None, "test")]
     return read_key(path)

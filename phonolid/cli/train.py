@@ -1,4 +1,4 @@
-"""`phonolid train`"""
+"""`phonolid train`: trains a model on labelled recordings."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""`phonolid validate`"""
+"""`phonolid validate`: finds the faults in labelled recordings."""
 
 from pathlib import Path
 

@@ -14,7 +14,7 @@ _TAKEN = "this name is taken by the recipe itself"
 
 
 def find_faults(config: Config) -> list[tuple[Location, str]]:
-    """Those that stop every experiment. Each sort is looked for only once there are none of the sort before."""
+    """The faults that stop every experiment. Each sort is looked for only once there are none of the sort before."""
     return list(_unknown_names(config)) or list(_cycles(config)) or list(_gaps(config))
 
 

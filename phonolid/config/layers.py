@@ -19,7 +19,10 @@ _MOST_VALUES = 100_000
 
 
 class Layers:
-    """Every value stays text until the schema says otherwise, so `no` and `007` can be languages."""
+    """The merged `values` of several YAML files and of overrides, and the file and line of each.
+
+    Every value stays text until the schema says otherwise, so `no` and `007` can be languages.
+    """
 
     def __init__(self, files: Sequence[Path], overrides: Mapping[str, Any], schema: type[Record]) -> None:
         self.values: Any = {}
@@ -41,43 +44,49 @@ class Layers:
         self.values = merged(self.values, dict(overrides), schema)
 
     def _plain(self, node: yaml.Node, path: Path, location: Location) -> Any:
+        """A YAML node as texts, lists and maps. The place of each value in it is noted."""
         if len(self._places) > _MOST_VALUES:
             raise PhonolidError(f"{path}: more than {_MOST_VALUES:,} values")
         if isinstance(node, yaml.ScalarNode):
             return node.value
         if isinstance(node, yaml.SequenceNode):
-            self._places |= {(*location, i): f"{path}:{item.start_mark.line + 1}" for i, item in enumerate(node.value)}
-            return [self._plain(item, path, (*location, i)) for i, item in enumerate(node.value)]
+            for index, item in enumerate(node.value):
+                self._places[*location, index] = f"{path}:{item.start_mark.line + 1}"
+            return [self._plain(item, path, (*location, index)) for index, item in enumerate(node.value)]
         inherited: dict[str, Any] = {}
-        own: dict[str, Any] = {}
+        explicit: dict[str, Any] = {}
         for key, value in node.value:
-            place, name = f"{path}:{key.start_mark.line + 1}", str(key.value)
-            if name in own:
+            name = str(key.value)
+            place = f"{path}:{key.start_mark.line + 1}"
+            if name in explicit:
                 raise PhonolidError(f"{place}: `{name}` is set twice")
             if name == "<<" and isinstance(value, yaml.MappingNode):
                 inherited |= self._plain(value, path, location)
             elif name != "kind" and value.value in ("null", "~") and not value.style:
-                own[name] = None
+                explicit[name] = None
             elif value.value != "":
                 self._places[*location, name] = place
-                own[name] = self._plain(value, path, (*location, name))
-        return inherited | own
+                explicit[name] = self._plain(value, path, (*location, name))
+        return inherited | explicit
 
     def derive(self, location: Location, origin: Location) -> None:
-        """Faults in what was made from another entry are reported at that one."""
+        """Note that the entry at `location` was made from that at `origin`, where its faults are then reported."""
         self._origins[location] = origin
 
     def describe(self, location: Location, problem: str) -> str:
-        """Pydantic's locations also name the kinds that it tried, which are no keys."""
+        """A problem as a message that begins with the file, line and keys of its setting."""
         location = (*self._origins.get(location[:2], location[:2]), *location[2:])
         keys: Location = ()
         for key in location:
-            keys += (key,) if (*keys, key) in self._places else ()
+            # Pydantic's locations also name the kinds that it tried, which are no keys.
+            if (*keys, key) in self._places:
+                keys += (key,)
         if not keys or (problem.startswith("unknown") and keys[-1] != location[-1]):
             return f"--config: {'.'.join(map(str, location))}: {problem}"
         return f"{self._places[keys]}: {'.'.join(map(str, keys))}: {problem}"
 
     def explain(self, error: ErrorDetails, known_keys: Sequence[str]) -> str:
+        """One of pydantic's errors as a message. `known_keys` are those to suggest for an unknown setting."""
         problem = error["msg"].removeprefix("Value error, ")
         if error["type"] == "extra_forbidden":
             problem = f"unknown setting{suggestion(str(error['loc'][-1]), known_keys)}"
@@ -89,5 +98,6 @@ class Layers:
 
 
 def suggestion(word: str, known: Sequence[str]) -> str:
+    """The end of a message that suggests the known name closest to a word, or nothing if none is close."""
     close = difflib.get_close_matches(word.lower(), [name for name in known if name != word], 1)
     return f". Did you mean `{close[0]}`?" if close else ""

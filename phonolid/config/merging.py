@@ -13,23 +13,28 @@ REPLACE = "replace"
 
 
 def merged(base: Any, layer: Any, annotation: Any) -> Any:
-    """Maps merge key by key, and None takes a key out. `annotation` is the type that the result is meant for.
+    """`layer` laid over `base`. `annotation` is the type that the result is meant for.
 
-    Nothing is kept of a map of another kind, or under one that says `replace: true`. Nor is a setting that
-    the layer gives an alternative to.
+    Maps merge key by key, and None takes a key out. Nothing is kept of a map of another kind, or under one that says
+    `replace: true`. Nor is a setting that the layer gives an alternative to.
     """
     if isinstance(layer, str) and layer.startswith("~/"):
         return str(user_path(layer))
     if not isinstance(layer, dict):
         return layer
-    base = {"kind": base} if isinstance(base, str) else base if isinstance(base, dict) else {}
+    if isinstance(base, str):
+        base = {"kind": base}
+    elif not isinstance(base, dict):
+        base = {}
     base_kind = base.get("kind", _default_kind(annotation))
     kind = layer.get("kind") or base_kind
     if not _is_map_of_names(annotation) and str(layer.get(REPLACE)).lower() == "true":
         layer = {key: value for key, value in layer.items() if key != REPLACE}
-        base, kind = {}, layer.get("kind") or _default_kind(annotation)
+        base = {}
+        kind = layer.get("kind") or _default_kind(annotation)
     record = _record(annotation, kind)
-    displaced = {name for key in layer if record and layer[key] is not None for name in record.displaces.get(key, ())}
+    displaces = record.displaces if record else {}
+    displaced = {name for key, value in layer.items() if value is not None for name in displaces.get(key, ())}
     result = {key: value for key, value in base.items() if kind == base_kind and key not in displaced}
     for key, value in layer.items():
         if value is None:
@@ -54,8 +59,8 @@ def _default_kind(annotation: Any) -> str | None:
 def _record(annotation: Any, kind: Any) -> type[Record] | None:
     """The record that settings of this kind are checked against, unless they are a map of names."""
     records = [] if _is_map_of_names(annotation) else records_in(annotation)
-    kinds = (record for record in records if "kind" in record.model_fields)
-    of_kind = (record for record in kinds if kind in typing.get_args(record.model_fields["kind"].annotation))
+    with_kinds = (record for record in records if "kind" in record.model_fields)
+    of_kind = (record for record in with_kinds if kind in typing.get_args(record.model_fields["kind"].annotation))
     return next(of_kind, records[0] if records else None)
 
 

@@ -21,6 +21,8 @@ Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,59
 
 
 class Corpus(Record):
+    """An entry under `corpora:`: labelled recordings, listed by a manifest or by a script."""
+
     manifest: str | None = Field(
         default=None, description="A manifest, a folder of languages or a Kaldi data directory."
     )
@@ -46,6 +48,8 @@ class Corpus(Record):
 
 
 class Experiment(Record):
+    """An entry under `experiments:`: the systems to train, the corpora to train them on, and their tests."""
+
     train: Names = Field(
         min_length=1, description="Corpora whose `train` and `dev` rows are used. `a|b` is `a` if its folders are set."
     )
@@ -64,10 +68,13 @@ class Experiment(Record):
 
     @property
     def test_corpora(self) -> list[str]:
+        """The corpora of all its tests, each once."""
         return list(dict.fromkeys(corpus for test in self.tests for corpus in test.split("+")))
 
 
 class Config(Record):
+    """The whole configuration."""
+
     folders: dict[Name, str] = Field(default={}, description="Where corpora lie on this machine.")
     catalogue: dict[Name, str] = Field(default={}, description="What each folder holds, to be said if it is not set.")
     corpora: dict[Name, Corpus] = {}
@@ -79,6 +86,7 @@ class Config(Record):
 
     @property
     def sweeps(self) -> dict[str, Sweep]:
+        """The sweeps by name. `systems` holds their variants in their place."""
         return self._sweeps
 
     @property
@@ -87,25 +95,26 @@ class Config(Record):
         return self._unfit
 
     def expand(self, text: str) -> str:
+        """The text with each `$name` from `folders` filled in."""
         folders = {name: str(user_path(folder)) for name, folder in self.folders.items()}
         return Template(text).safe_substitute(folders)
 
     def unset_folders(self, corpus: str) -> list[str]:
-        own = self.corpora[corpus]
-        named = (
-            name for text in (own.manifest or "", *own.options.values()) for name in Template(text).get_identifiers()
-        )
+        """The folders of the catalogue that a corpus names, and that the user has not set."""
+        settings = self.corpora[corpus]
+        texts = [settings.manifest or "", *settings.options.values()]
+        named = [name for text in texts for name in Template(text).get_identifiers()]
         return [name for name in named if name in self.catalogue and name not in self.folders]
 
     def available(self, corpora: str) -> str:
-        """Of `a|b`, the first whose folders are set, or else the last."""
+        """The corpus that `a|b` stands for: the first whose folders are set, or else the last."""
         *preferred, last = corpora.split("|")
         return next((corpus for corpus in preferred if not self.unset_folders(corpus)), last)
 
     def variants(self, systems: Iterable[str]) -> list[str]:
-        """A sweep's name stands for all of its systems."""
+        """These systems, each once, with a sweep's variants in the place of its name."""
         expanded = (self.sweeps[name].variants if name in self.sweeps else [name] for name in systems)
-        return list(dict.fromkeys(name for own in expanded for name in own))
+        return list(dict.fromkeys(name for names in expanded for name in names))
 
     def members(self, system: str) -> list[str]:
         """The systems that a system fuses."""

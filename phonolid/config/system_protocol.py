@@ -43,12 +43,16 @@ class SystemSettings(Kind):
 
     @abstractmethod
     def needs(self) -> SystemNeeds:
-        """Its parts."""
+        """What the system is made of."""
 
 
 class OnRecognisers(SystemSettings):
+    """A system whose extractors run on the output of recognisers."""
+
     recognisers: Names = Field(default=(), description="Default: the experiment's.")
 
 
 class OnFrames(SystemSettings):
+    """A system whose extractor runs on the frames of one source."""
+
     frames: MfccByDefault = Field(default=MfccSettings(), description="The frame source.")

@@ -24,14 +24,18 @@ from phonolid.features.sdc import ShiftedDeltaSettings
 
 
 class VsmSystem(OnRecognisers, VsmSettings, BankOptions):
+    """Vector space modelling: SVMs on the phone n-gram counts of banks of tokenizers."""
+
     kind: Literal["vsm"] = "vsm"
 
     def needs(self) -> SystemNeeds:
-        together = self.svm_per == "system"
-        return SystemNeeds(self.bank(), self.part(VsmSettings), recognisers=self.recognisers, one_classifier=together)
+        shared_svm = self.svm_per == "system"
+        return SystemNeeds(self.bank(), self.part(VsmSettings), recognisers=self.recognisers, one_classifier=shared_svm)
 
 
 class LmSystem(OnRecognisers, LmSettings, BankOptions):
+    """A phone n-gram language model for each class, on the counts of banks of tokenizers."""
+
     kind: Literal["lm"] = "lm"
     count_order: int = Field(default=MOST_ORDER, ge=1, le=MOST_ORDER, description="The order of the n-gram models.")
 
@@ -46,6 +50,8 @@ class LmSystem(OnRecognisers, LmSettings, BankOptions):
 
 
 class DurationSystem(OnRecognisers, DurationSettings, AdaptationSettings):
+    """Models of phone durations, adapted to each class."""
+
     kind: Literal["duration"] = "duration"
 
     def needs(self) -> SystemNeeds:
@@ -54,6 +60,8 @@ class DurationSystem(OnRecognisers, DurationSettings, AdaptationSettings):
 
 
 class EmbeddingSystem(OnFrames, EmbeddingSettings):
+    """A classifier of frames that are pooled over a segment, by default a pretrained encoder's."""
+
     kind: Literal["embedding"] = "embedding"
     frames: EncoderByDefault = Field(default=EncoderSettings(), description="The frame source.")
 
@@ -62,6 +70,8 @@ class EmbeddingSystem(OnFrames, EmbeddingSettings):
 
 
 class SupervectorSystem(OnFrames, SupervectorSettings):
+    """A linear classifier of GMM supervectors."""
+
     kind: Literal["supervector"] = "supervector"
     ubm: UbmSettings = UbmSettings()
 
@@ -70,6 +80,8 @@ class SupervectorSystem(OnFrames, SupervectorSettings):
 
 
 class AcousticSystem(OnFrames, AdaptationSettings):
+    """A GMM-UBM system on shifted delta cepstra."""
+
     kind: Literal["acoustic"] = "acoustic"
     deltas: ShiftedDeltaSettings = ShiftedDeltaSettings()
     gaussians: int = Field(default=256, ge=1, le=2048, description="Of the background model. The paper has 2048.")
@@ -81,6 +93,8 @@ class AcousticSystem(OnFrames, AdaptationSettings):
 
 
 class PitchSystem(OnFrames, AdaptationSettings):
+    """A GMM-UBM system on pitch flux."""
+
     kind: Literal["pitch"] = "pitch"
     frames: Annotated[PitchFluxSettings, default_kind("pitch")] = Field(
         default=PitchFluxSettings(), description="The frame source."
@@ -93,6 +107,8 @@ class PitchSystem(OnFrames, AdaptationSettings):
 
 
 class IvectorSystem(OnFrames, IvectorSettings):
+    """Logistic regression on i-vectors."""
+
     kind: Literal["ivector"] = "ivector"
     classifier: RegressionSettings = RegressionSettings()
 
@@ -101,6 +117,8 @@ class IvectorSystem(OnFrames, IvectorSettings):
 
 
 class FusionSystem(SystemSettings):
+    """One back end on the scores of other systems."""
+
     kind: Literal["fusion"] = "fusion"
     systems: Names = Field(min_length=1, description="Its members.")
     fuses: Literal["classifiers", "backends"] = Field(

@@ -14,12 +14,13 @@ _NEVER_COUNTED = {_PACKAGE / name for name in ("errors.py", "core/extras.py", "c
 
 
 def step_digest(step: str) -> str:
+    """The digest of the code that the jobs of one rule run."""
     return code_digest(_PACKAGE / "workflow/jobs" / f"{step}.py")
 
 
 @cache
 def code_digest(source: Path) -> str:
-    """Covers all that the file can reach in the package or in its own folder, and those modules' weights."""
+    """A digest of all that a file can reach in the package or in its own folder, and of those modules' weights."""
     return digest("\n".join(sorted(reachable_code(source))))
 
 
@@ -32,6 +33,7 @@ def reachable_code(source: Path) -> set[str]:
     # For each file in reach, the names that its own counted units mention.
     reached: dict[Path, set[str]] = {source: set()}
     texts: set[str] = set()
+    # All three only grow, so the search is over once a pass adds nothing.
     size = -1
     while size < len(texts) + len(mentioned) + len(reached):
         size = len(texts) + len(mentioned) + len(reached)
@@ -62,13 +64,14 @@ def _named_modules(mentions: set[str]) -> list[Path]:
 
 
 def _weights(sources: dict[Path, set[str]]) -> Iterator[str]:
+    """The digests of the `.npz` files that lie beside these modules, under the same names."""
     files = (source.with_suffix(".npz") for source in sources)
     return (digest(file.read_bytes().hex()) for file in files if file.exists())
 
 
 @cache
 def _files(imported: Import, folder: Path) -> set[Path]:
-    """Taking one module from a package does not depend on all that the package itself imports."""
+    """The files that an import reads. One module of a package does not depend on all that the package imports."""
     as_module = _module_files(f"{imported.module}.{imported.member}", folder) if imported.member else None
     return as_module or _module_files(imported.module, folder)
 

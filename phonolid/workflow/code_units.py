@@ -32,7 +32,7 @@ class Unit(NamedTuple):
 
 
 class Import(NamedTuple):
-    """`bound` is the name that it gives to `member` of `module`, or to the module itself if there is no member."""
+    """One imported name, `bound` to `member` of `module`, or to the module itself if there is no member."""
 
     bound: str
     module: str
@@ -40,6 +40,8 @@ class Import(NamedTuple):
 
 
 class Parsed(NamedTuple):
+    """A file's units, its imports, and the names of its classes."""
+
     units: list[Unit]
     imports: list[Import]
     classes: list[str]
@@ -66,6 +68,7 @@ def _imports(tree: ast.Module) -> Iterator[Import]:
 
 
 def _units(statement: ast.stmt) -> Iterator[Unit]:
+    """The units of a top-level statement. A method that runs only if named is a unit apart from its class."""
     if not isinstance(statement, _Function | ast.ClassDef):
         yield _unit(statement)
         return
@@ -135,6 +138,7 @@ class _WithoutWords(ast.NodeTransformer):
 
 
 def _is_message(node: ast.expr) -> bool:
+    """Whether this is a call that only says something. Printing to a file is output, and no message."""
     if not isinstance(node, ast.Call):
         return False
     if ast.unparse(node.func) == "print":

@@ -3,13 +3,21 @@
 from typing import NamedTuple
 
 # Hours of frames for each hour of speech: the chunks with their cuts, and their four copies.
-_WITH_CUTS, _COPIES = 1.3, 4
+_WITH_CUTS = 1.3
+_COPIES = 4
 # Recognisers and background models learn from a sample of at most this many hours.
 _SAMPLED_HOURS = 1.5
+# A few jobs cannot be shared out, so more cores than this gain little.
+_MOST_BUSY_CORES = 8
+# What any training takes, however little its data.
+_BASE_SECONDS = 10
+_BASE_MEMORY_GB = 0.5
+_MEMORY_GB_A_CORE = 0.3
+_BASE_DISK_GB = 0.1
 
 
 class _Rates(NamedTuple):
-    """The first four are for an hour of frames. So many of the largest jobs may run at once."""
+    """A preset's costs. The first four are for an hour of frames, and `large_jobs` of the largest may run at once."""
 
     sample_core_seconds: float
     core_seconds: float
@@ -25,14 +33,16 @@ _RATES = {
 }
 
 
-def estimate(preset: str, speech_hours: float, copied: bool, cores: int, free_bytes: int) -> str:
-    rates, hours = _RATES[preset], speech_hours * (_WITH_CUTS + _COPIES * copied)
-    # A few jobs cannot be shared out, so more cores than this gain little.
-    busy = min(cores, 8)
-    seconds = 10 + (rates.sample_core_seconds * min(hours, _SAMPLED_HOURS) + rates.core_seconds * hours) / busy
+def estimate(preset: str, speech_hours: float, augmented: bool, cores: int, free_bytes: int) -> str:
+    """A sentence on the time, memory and disk that a training will take."""
+    rates = _RATES[preset]
+    hours = speech_hours * (_WITH_CUTS + (_COPIES if augmented else 0))
+    core_seconds = rates.sample_core_seconds * min(hours, _SAMPLED_HOURS) + rates.core_seconds * hours
+    seconds = _BASE_SECONDS + core_seconds / min(cores, _MOST_BUSY_CORES)
     largest_job = max(rates.least_job_memory_gb, rates.job_memory_gb * hours)
-    memory = 0.5 + 0.3 * cores + min(cores, rates.large_jobs) * largest_job
+    memory = _BASE_MEMORY_GB + _MEMORY_GB_A_CORE * cores + min(cores, rates.large_jobs) * largest_job
+    disk = _BASE_DISK_GB + rates.disk_gb * hours
     return (
         f"Estimate for {cores} fast {'core' if cores == 1 else 'cores'}: {seconds / 60:.1f} minutes, "
-        f"{memory:.1f} GB of memory, and {0.1 + rates.disk_gb * hours:.1f} GB of disk ({free_bytes / 1e9:.1f} free)."
+        f"{memory:.1f} GB of memory, and {disk:.1f} GB of disk ({free_bytes / 1e9:.1f} free)."
     )

@@ -23,35 +23,39 @@ from phonolid.workflow.jobs.results import ScoredTests, Summarise
 from phonolid.workflow.jobs.scores import Score
 from phonolid.workflow.jobs.trials import WriteTrials
 
+# Labels go into the names of folders, whose length is limited.
+_LONGEST_BRANCH_LABEL = 100
+
 
 @dataclass(frozen=True)
 class PlannedBranch:
+    """A classifier's settings, and the extractors that it reads."""
+
     extractors: Sequence[PlannedExtractor]
     classifier: ClassifierSettings
 
 
 class ExperimentPlan(FrontEndPlan):
+    """Adds an experiment's jobs from stored statistics on: classifiers, back ends, scores and summaries."""
+
     def scored(self, systems: Sequence[str]) -> tuple[ScoredTests, dict[str, Path]]:
         """These systems' scores on all tests, and their models."""
-        experiment, scores, models = self.experiment, {}, {}
+        experiment = self.experiment
+        scores, models = {}, {}
         for system in systems:
             branches = self.branches(system)
             models[system] = model = self.model(system, branches)
             by_corpus = {corpus: self.scores(system, branches, model, corpus) for corpus in experiment.test_corpora}
             scores[system] = {test: tuple(by_corpus[corpus] for corpus in test.split("+")) for test in experiment.tests}
-        targets, level, tasks = experiment.targets, experiment.level, experiment.tasks
-        return ScoredTests(scores=scores, targets=targets, level=level, tasks=tasks), models
+        scored = ScoredTests(scores=scores, targets=experiment.targets, level=experiment.level, tasks=experiment.tasks)
+        return scored, models
 
     def targets(self) -> list[str]:
-        experiment, variants = self.experiment, self.config.variants
-        scored, models = self.scored(variants(experiment.systems))
-        pairs = [
-            (system, baseline)
-            for name, others in experiment.baselines.items()
-            for baseline in variants([name])
-            for system in variants(others)
-        ]
-        results, comparisons = self.add(Summarise(scored=scored)), self.add(Compare(scored=scored, pairs=tuple(pairs)))
+        """Add all of the experiment's jobs, and return its final outputs."""
+        experiment = self.experiment
+        scored, models = self.scored(self.config.variants(experiment.systems))
+        results = self.add(Summarise(scored=scored))
+        comparisons = self.add(Compare(scored=scored, pairs=self._compared_pairs()))
         report = WriteReport(
             experiment=self.name,
             scored=scored,
@@ -61,8 +65,16 @@ class ExperimentPlan(FrontEndPlan):
             sweeps={name: self.config.sweeps[name] for name in experiment.systems if name in self.config.sweeps},
             configuration=self.configuration(),
         )
-        summaries = map(self.add, (BreakDown(scored=scored), WriteTrials(scored=scored), report))
-        return list(map(str, (results, *summaries, *self.kaldi_data)))
+        summaries = [self.add(job) for job in (BreakDown(scored=scored), WriteTrials(scored=scored), report)]
+        return [str(output) for output in (results, *summaries, *self.kaldi_data)]
+
+    def _compared_pairs(self) -> tuple[tuple[str, str], ...]:
+        """Each system that is tested against a baseline, with that baseline."""
+        pairs = []
+        for name, others in self.experiment.baselines.items():
+            for baseline in self.config.variants([name]):
+                pairs += [(system, baseline) for system in self.config.variants(others)]
+        return tuple(pairs)
 
     def branches(self, name: str) -> list[PlannedBranch]:
         """A system's classifiers, each with the extractors that it reads."""
@@ -78,6 +90,7 @@ class ExperimentPlan(FrontEndPlan):
         return [PlannedBranch(group, needs.classifier) for group in groups]
 
     def classifier(self, branch: PlannedBranch) -> BranchFiles:
+        """Add the job that trains a branch's classifier, and return the folders of all the branch's parts."""
         genders = FindGenders(segments=self.training_segments())
         job = TrainClassifier(
             settings=branch.classifier,
@@ -86,7 +99,7 @@ class ExperimentPlan(FrontEndPlan):
             memorises=any(extractor.memorises for extractor in branch.extractors),
             genders=self.shared(genders, self.training_label) if branch.classifier.needs_genders else None,
         )
-        label = "+".join(extractor.label for extractor in branch.extractors)[:100]
+        label = "+".join(extractor.label for extractor in branch.extractors)[:_LONGEST_BRANCH_LABEL]
         return BranchFiles(
             sources=tuple(self.source(extractor.frames) for extractor in branch.extractors),
             extractors=tuple(extractor.folder for extractor in branch.extractors),
@@ -94,6 +107,7 @@ class ExperimentPlan(FrontEndPlan):
         )
 
     def backend(self, name: str) -> BackendTree:
+        """The settings of a system's back end, with those of the members' back ends that it reads."""
         system = self.config.systems[name]
         members = self.config.members(name) if system.needs().member_backends else []
         return BackendTree(
@@ -101,27 +115,31 @@ class ExperimentPlan(FrontEndPlan):
         )
 
     def model(self, name: str, branches: Sequence[PlannedBranch]) -> Path:
+        """Add the job that fits a system's back end, and return the folder of its model."""
         parts = tuple(map(self.classifier, branches))
         job = FitBackend(system=name, backend=self.backend(name), branches=parts, folds=self.folds())
         return self.add(job, system=name)
 
     def scores(self, name: str, branches: Sequence[PlannedBranch], model: Path, corpus: str) -> Path:
+        """Add the job that scores a test corpus with a system's model, and return its folder."""
         segments = self.segments(corpus, "test")
         training = self.training_segments()
-        heard = {Path(own) for own, job in ancestors(self.jobs, [str(model)]).items() if job.step == "segments"}
+        learned_from = set(map(Path, outputs_of_step(self.jobs, [str(model)], "segments")))
         check = CheckOverlap(
             training=training,
-            transcribed=tuple(sorted(heard - set(training))),
+            transcribed=tuple(sorted(learned_from - set(training))),
             test=segments,
             level=self.experiment.level,
             targets=(self.experiment.targets, *self.experiment.tasks.values()),
         )
-        counts = tuple(tuple(self.counts(own, [corpus], "test") for own in branch.extractors) for branch in branches)
-        job = Score(model=model, segments=segments, counts=counts, overlap_checked=self.shared(check, corpus))
+        counts = []
+        for branch in branches:
+            counts.append(tuple(self.counts(extractor, [corpus], "test") for extractor in branch.extractors))
+        job = Score(model=model, segments=segments, counts=tuple(counts), overlap_checked=self.shared(check, corpus))
         return self.add(job, system=name, corpus=corpus)
 
     def configuration(self) -> str:
-        """All of the configuration that this experiment uses, with a system for each step of a sweep."""
+        """All of the configuration that this experiment uses, as YAML, with a system for each step of a sweep."""
         config, experiment = self.config, self.experiment
         systems = closure(config.variants(experiment.systems), config.members)
         named = list(experiment.recognisers)
@@ -131,15 +149,20 @@ class ExperimentPlan(FrontEndPlan):
         recognisers = closure(named, config.made_of)
         corpora = [*experiment.train, *experiment.test_corpora]
         for name in recognisers:
-            corpora += self.training_speech(name)[0]
+            training_corpora, _ = self.training_speech(name)
+            corpora += training_corpora
         used = {"corpora": corpora, "recognisers": recognisers, "systems": systems, "experiments": [self.name]}
-        values = config.model_dump(
-            mode="json", exclude_unset=True, include={"folders": True} | {k: set(v) for k, v in used.items()}
-        )
+        entries = {section: set(names) for section, names in used.items()}
+        values = config.model_dump(mode="json", exclude_unset=True, include={"folders": True, **entries})
         return yaml.safe_dump(values, allow_unicode=True, sort_keys=False, default_flow_style=None, width=120)
 
 
 def ancestors(jobs: Mapping[str, Job], outputs: Iterable[str]) -> dict[str, Job]:
-    """The jobs that make these, and all that those need."""
+    """The jobs that make these outputs, and all the jobs that those need, by output."""
     needed = closure(outputs, lambda output: jobs[output].inputs() if output in jobs else ())
     return {output: jobs[output] for output in needed if output in jobs}
+
+
+def outputs_of_step(jobs: Mapping[str, Job], outputs: Iterable[str], step: str) -> list[str]:
+    """The outputs of one step that are among these outputs, or that they need."""
+    return [output for output, job in ancestors(jobs, outputs).items() if job.step == step]

@@ -25,6 +25,8 @@ from phonolid.workflow.jobs.source import PrepareSource
 from phonolid.workflow.jobs.ubm import FitUbm
 
 _FITTING_JOBS: dict[str, type[FitExtractor]] = {"bank": FitBank, "ubm": FitUbm}
+# Labels go into the names of folders, whose length is limited.
+_LONGEST_TRAINING_LABEL = 60
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,11 @@ class PlannedExtractor:
 
 
 class FrontEndPlan:
-    """Each method adds a job and all that it needs, and returns its output."""
+    """Adds an experiment's jobs, up to stored statistics, to `jobs`.
+
+    Each method adds a job and all that it needs, and returns its output. `corpora` and `kaldi_data` are ordered sets
+    of the corpora that have been used so far, and of their Kaldi data directories.
+    """
 
     def __init__(self, config: Config, name: str, jobs: dict[str, Job]) -> None:
         self.config, self.name, self.jobs = config, name, jobs
@@ -55,7 +61,7 @@ class FrontEndPlan:
         self.experiment: Experiment = config.experiments[name].model_copy(update={"train": train})
         self.corpora: dict[str, None] = {}
         self.kaldi_data: dict[Path, None] = {}
-        self.training_label = "+".join(self.experiment.train)[:60]
+        self.training_label = "+".join(self.experiment.train)[:_LONGEST_TRAINING_LABEL]
         self._features: dict[tuple[str, Use, FrameChoice], tuple[Path, ...]] = {}
 
     def add(self, job: Job, **wildcards: str) -> Path:
@@ -66,22 +72,24 @@ class FrontEndPlan:
         return Path(output)
 
     def shared(self, job: Job, label: str) -> Path:
-        """Equal jobs get one name, whichever experiment or system asks."""
+        """Add a job under a label and a digest, so that equal jobs get one name whichever experiment or system asks."""
         return self.add(job, name=f"{label}-{digest(job.model_dump_json())}")
 
     def segments(self, name: str, use: Use) -> Path:
-        corpus, made = self.config.corpora[name], None
+        """The segments of a corpus for one use, after its importer if it has one."""
+        corpus = self.config.corpora[name]
         self.corpora[name] = None
         if corpus.manifest and corpus.allow_commands:
             corpus = corpus.model_copy(update={"script": "kaldi_commands", "options": {"folder": corpus.manifest}})
+        imported = None
         if corpus.script:
             options = {key: self.config.expand(value) for key, value in corpus.options.items()}
             importer = MakeCorpus(script=corpus.script, options=options)
-            made = self.add(importer, name=name)
-            importer.refuse_to_overwrite(made)
+            imported = self.add(importer, name=name)
+            importer.refuse_to_overwrite(imported)
         job = MakeSegments(
-            data=str(made / "manifest.tsv") if made else self.config.expand(corpus.manifest or ""),
-            made_by_script=made,
+            data=str(imported / "manifest.tsv") if imported else self.config.expand(corpus.manifest or ""),
+            made_by_script=imported,
             channel=corpus.channel,
             collection=corpus.collection,
             languages=corpus.languages,
@@ -99,12 +107,14 @@ class FrontEndPlan:
         return self.shared(job, self.training_label)
 
     def source(self, frames: FrameChoice) -> Path:
+        """The folder of a frame source, which is its recogniser's if one trains it."""
         if frames.trained_by:
             return self.recogniser(frames.trained_by)
         settings = cast(FrameSettings, frames).with_folders(self.config.expand)
         return self.shared(PrepareSource(settings=settings), frames.kind)
 
     def features(self, corpora: Sequence[str], use: Use, frames: FrameChoice) -> tuple[Path, ...]:
+        """The shards of these corpora's features, in order."""
         for corpus in corpora:
             if (corpus, use, frames) not in self._features:
                 self._features[corpus, use, frames] = self._shards(corpus, use, frames)
@@ -114,36 +124,35 @@ class FrontEndPlan:
         if name in self.config.unfit:
             raise PhonolidError(self.config.unfit[name])
         settings = self.config.recognisers[name]
-        frames, (corpora, use) = self.config.training_frames(name), self.training_speech(name)
-        members = (
-            MemberFiles(
-                recogniser=self.recogniser(member), features=self.features(*self.training_speech(member), frames)
-            )
-            for member in settings.needs().members
-        )
+        frames = self.config.training_frames(name)
+        corpora, use = self.training_speech(name)
         job = TrainRecogniser(
             name=name,
             settings=settings,
             source=self.source(frames),
             segments=tuple(self.segments(corpus, use) for corpus in corpora),
             features=self.features(corpora, use, frames),
-            members=tuple(members),
+            members=tuple(self._member_files(member, frames) for member in settings.needs().members),
         )
         return self.shared(job, name)
 
     def recognisers(self, names: Sequence[str]) -> list[ExtractorInput]:
-        """These recognisers. One that trains its frame source stands for each of its output layers."""
-        found = []
+        """These recognisers as inputs of extractors. One that trains its frame source gives one per output layer."""
+        inputs = []
         for name in names:
-            settings, folder = self.config.recognisers[name], self.recogniser(name)
-            for output in settings.needs().members if settings.trains_frame_source else [None]:
-                label, file = f"{name}-{output}" if output else name, RecogniserFile(folder=folder, member=output)
-                found.append(ExtractorInput(label, self.config.frames(name), file))
-        return found
+            settings = self.config.recognisers[name]
+            folder = self.recogniser(name)
+            members = settings.needs().members if settings.trains_frame_source else [None]
+            for member in members:
+                label = f"{name}-{member}" if member else name
+                file = RecogniserFile(folder=folder, member=member)
+                inputs.append(ExtractorInput(label, self.config.frames(name), file))
+        return inputs
 
     def extractor(self, settings: ExtractorSettings, source: ExtractorInput) -> PlannedExtractor:
         """An extractor, with whichever of a sample and a parent's statistics its settings ask for."""
-        sample, parent, train = None, None, self.experiment.train
+        train = self.experiment.train
+        sample, parent = None, None
         if settings.sample_minutes:
             sample = SampleFiles(
                 segments=self.training_segments(), features=self.features(train, "train", source.frames)
@@ -161,24 +170,36 @@ class FrontEndPlan:
         return PlannedExtractor(label, source.frames, folder, settings.memorises)
 
     def counts(self, extractor: PlannedExtractor, corpora: Sequence[str], use: Use) -> tuple[Path, ...]:
-        return tuple(
-            self.shared(Count(extractor=extractor.folder, features=shard), f"{extractor.label}-{corpus}-{use}-{n}")
-            for corpus in corpora
-            for n, shard in enumerate(self.features([corpus], use, extractor.frames))
-        )
+        """An extractor's statistics of these corpora, by shard."""
+        outputs = []
+        for corpus in corpora:
+            for number, shard in enumerate(self.features([corpus], use, extractor.frames)):
+                job = Count(extractor=extractor.folder, features=shard)
+                outputs.append(self.shared(job, f"{extractor.label}-{corpus}-{use}-{number}"))
+        return tuple(outputs)
 
     def training_speech(self, recogniser: str) -> tuple[Sequence[str], Use]:
         """The corpora that a recogniser learns from, and the use that they are put to."""
         needs = self.config.recognisers[recogniser].needs()
         if needs.corpus:
             return [self.config.available(needs.corpus)], "transcribed"
-        return self.experiment.train if needs.speech else (), "train"
+        corpora = self.experiment.train if needs.speech else ()
+        return corpora, "train"
+
+    def _member_files(self, member: str, frames: FrameChoice) -> MemberFiles:
+        """A member recogniser, and the features of its training speech on these frames."""
+        corpora, use = self.training_speech(member)
+        return MemberFiles(recogniser=self.recogniser(member), features=self.features(corpora, use, frames))
 
     def _shards(self, corpus: str, use: Use, frames: FrameChoice) -> tuple[Path, ...]:
-        segments, source, count = self.segments(corpus, use), self.source(frames), self.config.corpora[corpus].shards
-        jobs = (MakeFeatures(segments=segments, source=source, shard=n, shards=count) for n in range(count))
-        label, split = f"{corpus}-{use}-{frames.kind}", "test" if use == "test" else "train"
+        """The shards of one corpus's features. The job for their Kaldi data directory is added too."""
+        segments = self.segments(corpus, use)
+        source = self.source(frames)
+        count = self.config.corpora[corpus].shards
+        label = f"{corpus}-{use}-{frames.kind}"
+        jobs = [MakeFeatures(segments=segments, source=source, shard=shard, shards=count) for shard in range(count)]
         shards = tuple(self.shared(job, f"{label}-{job.shard}") for job in jobs)
+        split = "test" if use == "test" else "train"
         listing = MakeKaldiData(
             segments=segments, features=shards, sample_rate=self._audio_rate(frames), default_split=split
         )

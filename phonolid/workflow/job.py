@@ -29,6 +29,7 @@ class Job(Record):
         return type(self).__module__.rpartition(".")[2]
 
     def inputs(self) -> list[str]:
+        """The paths among its fields, each once."""
         return list(dict.fromkeys(map(str, _paths(self.model_dump()))))
 
     def fingerprint(self) -> str:
@@ -39,13 +40,15 @@ class Job(Record):
 def job_type(step: str) -> type[Job]:
     """The class of the jobs of one rule."""
     module = importlib.import_module(f"phonolid.workflow.jobs.{step}")
-    classes = (value for value in vars(module).values() if isinstance(value, type))
-    return next(found for found in classes if issubclass(found, Job) and found.__module__ == module.__name__)
+    classes = [value for value in vars(module).values() if isinstance(value, type)]
+    return next(cls for cls in classes if issubclass(cls, Job) and cls.__module__ == module.__name__)
 
 
 def _paths(value: Any) -> Iterator[Path]:
     if isinstance(value, Path):
         yield value
-    elif isinstance(value, dict | list | tuple):
-        for item in value.values() if isinstance(value, dict) else value:
+    elif isinstance(value, dict):
+        yield from _paths(list(value.values()))
+    elif isinstance(value, list | tuple):
+        for item in value:
             yield from _paths(item)

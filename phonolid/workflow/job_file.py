@@ -18,6 +18,8 @@ _FOLDER = Path("exp/jobs")
 
 
 class JobFile(Record):
+    """A job's rule, its output, and its fields as JSON."""
+
     step: str
     output: str
     settings: dict[str, Any]
@@ -29,8 +31,9 @@ class JobFile(Record):
     @classmethod
     def read(cls, path: Path) -> Self:
         with suppress(ValidationError):
-            if (found := cls.model_validate_json(read_text(path))).step in OUTPUTS:
-                return found
+            described = cls.model_validate_json(read_text(path))
+            if described.step in OUTPUTS:
+                return described
         raise PhonolidError(f"{path}: is not the file of a job. The end of a failed job's log names that.")
 
     def write(self, root: Path = Path()) -> Path:

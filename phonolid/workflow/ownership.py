@@ -12,6 +12,7 @@ _DISPENSABLE = {_LIST, _SNAKEMAKES_MARK, ".DS_Store", "Thumbs.db"}
 
 
 def list_as_written(folder: Path) -> None:
+    """Record in an output folder that its job wrote all the files that it now holds."""
     (folder / _LIST).write_text(json.dumps(sorted(_files(folder))), encoding="ascii")
 
 
@@ -31,7 +32,8 @@ def refuse_foreign_files(outputs: Iterable[str]) -> None:
 def _foreign_files(folder: Path) -> set[str]:
     if (folder / _LIST).is_file():
         return _files(folder) - set(json.loads((folder / _LIST).read_bytes()))
-    if (mark := folder / _SNAKEMAKES_MARK).is_file():
+    mark = folder / _SNAKEMAKES_MARK
+    if mark.is_file():
         # With no list, all that is known is when Snakemake finished the folder.
         return {name for name in _files(folder) if (folder / name).lstat().st_mtime > mark.stat().st_mtime}
     return _files(folder)

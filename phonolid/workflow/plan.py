@@ -2,31 +2,41 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 from phonolid.config.outputs import OUTPUTS, PAPERS
 from phonolid.config.schema import Config
 from phonolid.errors import PhonolidError
 from phonolid.report.published import Published
-from phonolid.workflow.experiment_plan import ExperimentPlan, ancestors
+from phonolid.workflow.experiment_plan import ExperimentPlan, outputs_of_step
 from phonolid.workflow.job import Job
 from phonolid.workflow.jobs.papers import Tabulate
 
 
+class _PlannedTarget(NamedTuple):
+    """A target's final outputs, and the plans of the experiments behind them."""
+
+    outputs: list[str]
+    experiments: list[ExperimentPlan]
+
+
 class Plan:
-    """A target is an experiment, or `papers`. Each is planned when it is first asked for."""
+    """The jobs of all targets, by output. A target is an experiment or `papers`, and is planned when asked for."""
 
     def __init__(self, config: Config) -> None:
-        self.config, self.targets = config, [*config.experiments, PAPERS]
+        self.config = config
+        self.targets = [*config.experiments, PAPERS]
         self.jobs: dict[str, Job] = {}
-        self._planned: dict[str, tuple[list[str], list[ExperimentPlan]]] = {}
+        self._planned: dict[str, _PlannedTarget] = {}
 
     def outputs(self, target: str, step: str | None = None) -> list[str]:
-        """Its final outputs, or all that it needs of one step."""
-        outputs, plans = self._plan(target)
-        self._require_folders(target, plans)
-        return [own for own, job in ancestors(self.jobs, outputs).items() if job.step == step] if step else outputs
+        """A target's final outputs, or all that it needs of one step."""
+        planned = self._plan(target)
+        self._require_folders(target, planned.experiments)
+        return outputs_of_step(self.jobs, planned.outputs, step) if step else planned.outputs
 
     def job(self, output: str) -> Job:
+        """The job that makes an output. Targets are planned until one has it, first any that its path names."""
         if output in self.jobs:
             return self.jobs[output]
         for target in self.targets:
@@ -41,26 +51,40 @@ class Plan:
             raise PhonolidError(f"no experiment makes {output}")
         return self.jobs[output]
 
-    def _plan(self, target: str) -> tuple[list[str], list[ExperimentPlan]]:
-        if target == PAPERS and target not in self._planned:
-            published = Published.read()
-            systems = published.systems()
-            if missing := {name for own in systems.values() for name in own} - set(self.config.systems):
-                raise PhonolidError(f"`papers` needs the systems {', '.join(sorted(missing))}")
-            plans = [ExperimentPlan(self.config, name, self.jobs) for name in systems]
-            scored = {own.name: own.scored(systems[own.name])[0].model_copy(update={"tasks": {}}) for own in plans}
-            self.jobs[OUTPUTS[PAPERS]] = Tabulate(published=published, scored=scored)
-            self._planned[target] = [OUTPUTS[PAPERS]], plans
-        elif target not in self._planned:
-            plan = ExperimentPlan(self.config, target, self.jobs)
-            self._planned[target] = plan.targets(), [plan]
+    def _plan(self, target: str) -> _PlannedTarget:
+        if target not in self._planned:
+            self._planned[target] = self._plan_papers() if target == PAPERS else self._plan_experiment(target)
         return self._planned[target]
 
+    def _plan_experiment(self, name: str) -> _PlannedTarget:
+        plan = ExperimentPlan(self.config, name, self.jobs)
+        return _PlannedTarget(plan.targets(), [plan])
+
+    def _plan_papers(self) -> _PlannedTarget:
+        published = Published.read()
+        systems_by_experiment = published.systems()
+        needed = {system for systems in systems_by_experiment.values() for system in systems}
+        if missing := needed - set(self.config.systems):
+            raise PhonolidError(f"`papers` needs the systems {', '.join(sorted(missing))}")
+        plans = [ExperimentPlan(self.config, name, self.jobs) for name in systems_by_experiment]
+        scored = {}
+        for plan in plans:
+            tests, _ = plan.scored(systems_by_experiment[plan.name])
+            scored[plan.name] = tests.model_copy(update={"tasks": {}})
+        self.jobs[OUTPUTS[PAPERS]] = Tabulate(published=published, scored=scored)
+        return _PlannedTarget([OUTPUTS[PAPERS]], plans)
+
     def _require_folders(self, target: str, plans: Sequence[ExperimentPlan]) -> None:
-        config = self.config
-        needed = dict.fromkeys(name for plan in plans for own in plan.corpora for name in config.unset_folders(own))
-        if needed:
-            choices = (own.split("|") for plan in plans for own in config.experiments[plan.name].train)
-            optional = (name for *preferred, _ in choices for own in preferred for name in config.unset_folders(own))
-            lines = (f"  {name}: {config.catalogue[name]}" for name in [*needed, *dict.fromkeys(optional)])
-            raise PhonolidError("\n".join([f"{target} needs these set under `folders:` in config.yaml:", *lines]))
+        """Stop if a corpus in use lacks a folder. The message also lists those of any `a` passed over in `a|b`."""
+        needed = self._unset_folders([corpus for plan in plans for corpus in plan.corpora])
+        if not needed:
+            return
+        preferred = []
+        for plan in plans:
+            for choice in self.config.experiments[plan.name].train:
+                preferred += choice.split("|")[:-1]
+        lines = [f"  {name}: {self.config.catalogue[name]}" for name in [*needed, *self._unset_folders(preferred)]]
+        raise PhonolidError("\n".join([f"{target} needs these set under `folders:` in config.yaml:", *lines]))
+
+    def _unset_folders(self, corpora: Sequence[str]) -> list[str]:
+        return list(dict.fromkeys(name for corpus in corpora for name in self.config.unset_folders(corpus)))

@@ -71,7 +71,8 @@ class Step:
         return str(or_exit(JobFile.of(job, self.output.format(**wildcards)).write))
 
     def _fingerprint(self, wildcards: Wildcards) -> str:
-        if (output := self.output.format(**wildcards)) not in self._fingerprints:
+        output = self.output.format(**wildcards)
+        if output not in self._fingerprints:
             self._fingerprints[output] = or_exit(self._job(wildcards).fingerprint)
         return self._fingerprints[output]
 

@@ -26,7 +26,8 @@ class Scheduler:
         # A stamp changes with all that an output depends on.
         self._stamps: dict[str, str] = {}
         for output in order:
-            job, inherited = jobs[output], (self._stamps[path] for path in self._needs[output])
+            job = jobs[output]
+            inherited = [self._stamps[path] for path in self._needs[output]]
             self._stamps[output] = digest(" ".join([job.fingerprint(), step_digest(job.step), *inherited]))
         # The longest chain of jobs that waits for each.
         self._chains = dict.fromkeys(order, 0)
@@ -43,11 +44,12 @@ class Scheduler:
         running: dict[Future[bool], str] = {}
         with ThreadPoolExecutor(self._cores) as pool:
             while running or (waiting and not failures):
-                for output in [] if failures else list(waiting):
-                    busy = sum(map(self._threads, running.values()))
-                    if unfinished.isdisjoint(self._needs[output]) and busy + self._threads(output) <= self._cores:
-                        waiting.remove(output)
-                        running[pool.submit(self._run_job, output)] = output
+                if not failures:
+                    for output in list(waiting):
+                        free_cores = self._cores - sum(map(self._threads, running.values()))
+                        if unfinished.isdisjoint(self._needs[output]) and self._threads(output) <= free_cores:
+                            waiting.remove(output)
+                            running[pool.submit(self._run_job, output)] = output
                 for future in wait(running, return_when=FIRST_COMPLETED).done:
                     output = running.pop(future)
                     if future.result():

@@ -15,6 +15,6 @@ def snakemake(targets: Iterable[str | Path], *options: str | Path) -> list[str]:
 
 
 def default_cores() -> int | None:
-    """The `cores` of the default profile: None if the user has chosen a profile, whose own it would override."""
+    """The `cores` of the default profile, or None if the user has chosen a profile, whose `cores` must stand."""
     options = {argument.partition("=")[0] for argument in sys.argv}
     return None if "--profile" in options or os.environ.get("SNAKEMAKE_PROFILE") else usable_cores()

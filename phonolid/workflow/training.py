@@ -28,6 +28,7 @@ from phonolid.workflow.work_folder import work_folder
 PRESETS = ("pretrained", "scratch")
 
 _MINUTES_A_SHARD = 15
+_MOST_SHARDS = 64
 # Augmented copies multiply time, memory and disk, and are there to stretch scarce data.
 _MOST_MINUTES_AUGMENTED = 360
 
@@ -66,10 +67,9 @@ def train_model(
         say(f"{'Resuming' if work.resumed else 'Training'} the {preset} preset on {minutes:.1f} minutes of audio.")
         say(estimate(preset, speech_hours, minutes <= _MOST_MINUTES_AUGMENTED, cores, shutil.disk_usage(out).free))
         write_manifest(work.path / "data.tsv", rows)
-        plan, target = (
-            Plan(_configuration(work.path / "data.tsv", preset, minutes, encoder)),
-            f"exp/model/{preset}/model",
-        )
+        plan = Plan(_configuration(work.path / "data.tsv", preset, minutes, encoder))
+        target = f"exp/model/{preset}/model"
+        # Asking for a job plans it, and all that it needs.
         plan.job(target)
         _run_with_progress(Scheduler(ancestors(plan.jobs, [target]), work.path, cores), quiet)
         model = Model.load(work.path / target)
@@ -81,7 +81,9 @@ def train_model(
 
 
 def _configuration(manifest: Path, preset: str, minutes: float, encoder: str | None) -> Config:
-    shards = min(64, 2 * (1 + int(minutes / _MINUTES_A_SHARD / 2)))
+    """A preset's configuration for a manifest with so many minutes of audio."""
+    pairs_of_shards = 1 + int(minutes / _MINUTES_A_SHARD / 2)
+    shards = min(_MOST_SHARDS, 2 * pairs_of_shards)
     settings: dict[str, Any] = {"corpora": {"data": {"manifest": str(manifest).replace("$", "$$"), "shards": shards}}}
     if minutes > _MOST_MINUTES_AUGMENTED:
         settings["experiments"] = {"model": {"cutting": {"copies": []}}}
@@ -93,8 +95,10 @@ def _configuration(manifest: Path, preset: str, minutes: float, encoder: str | N
 
 
 def _run_with_progress(scheduler: Scheduler, quiet: bool) -> None:
-    """A terminal gets a bar, and a log a line for each job."""
-    started, total, numbers = time.monotonic(), len(scheduler.to_do), itertools.count(1)
+    """Run the jobs. A terminal gets a progress bar, and a log gets a line for each job."""
+    started = time.monotonic()
+    total = len(scheduler.to_do)
+    numbers = itertools.count(1)
     with ProgressBar("Training", total, "jobs") as bar:
 
         def finished(job: Job) -> None:

@@ -21,6 +21,7 @@ class WorkFolder:
         self.resumed = self.has_work()
 
     def has_work(self) -> bool:
+        """Whether jobs have been started in it, so that there is something to resume."""
         return (self.path / "exp").exists()
 
 
@@ -45,7 +46,7 @@ def work_folder(out: Path, say: Callable[[str], None]) -> Iterator[WorkFolder]:
 
 
 def _remove(path: Path) -> None:
-    """The lock goes last, so that no other training starts here before the rest is gone."""
+    """Remove a work folder. The lock goes last, so that no other training starts here before the rest is gone."""
     for entry in path.iterdir():
         if entry.is_dir():
             shutil.rmtree(entry)
@@ -61,7 +62,7 @@ def _remove_if_empty(folder: Path) -> None:
 
 
 def _require_replaceable(out: Path) -> None:
-    """An empty folder, an interrupted training or a model of ours. Nothing else in it is ever touched."""
+    """Stop unless `out` is new, empty, an interrupted training or a model. Nothing else in it is ever touched."""
     if not out.exists() or (out.is_dir() and not any(out.iterdir())) or (out / WORK_FOLDER).is_dir():
         return
     try:

@@ -36,6 +36,7 @@ class BranchFiles(Record):
     classifier: Path
 
     def load(self, all_sources: list[Path]) -> Branch:
+        """The fitted branch. `all_sources` are the folders of the model's front ends, in order."""
         return Branch(
             front_ends=tuple(map(all_sources.index, self.sources)),
             extractors=tuple(map(read_extractor, self.extractors)),
@@ -51,28 +52,33 @@ class FitBackend(Job):
 
     def run(self, out: Path, threads: int) -> None:
         folds = read_folds(self.folds)
-        parts: list[HeldOutScores] = [storage.load(HeldOutScores, b.classifier, "scores") for b in self.branches]
+        parts: list[HeldOutScores] = [
+            storage.load(HeldOutScores, branch.classifier, "scores") for branch in self.branches
+        ]
         held_out = HeldOut(np.hstack([part.scores for part in parts]), parts[0].seconds, folds.labels, folds.groups)
         scored = np.all([part.scored for part in parts], axis=0)
         used = scored & (folds.roles != "copy") & (held_out.seconds > 0)
-        natural, chunks = held_out.rows(used), folds.roles[used] == "chunk"
-        backend, validated = self.backend.fit(natural, [part.scores.shape[1] for part in parts])
+        unaugmented = held_out.rows(used)
+        chunks = folds.roles[used] == "chunk"
+        backend, validated = self.backend.fit(unaugmented, [part.scores.shape[1] for part in parts])
 
         def accuracy_of(log_likelihoods: Floats) -> HeldOutAccuracy:
-            return HeldOutAccuracy.of(log_likelihoods[chunks], natural.rows(chunks), folds.classes)
+            return HeldOutAccuracy.of(log_likelihoods[chunks], unaugmented.rows(chunks), folds.classes)
 
-        hedge = unsure(natural)
-        accuracy, hedged = accuracy_of(validated), accuracy_of(hedge.apply(natural.scores, natural.seconds))
+        fallback = unsure(unaugmented)
+        accuracy = accuracy_of(validated)
+        fallback_accuracy = accuracy_of(fallback.apply(unaugmented.scores, unaugmented.seconds))
         # The calibration of a few segments can fail where their plain scores do not.
-        learned = accuracy.beats_chance or hedged.beats_chance
+        learned = accuracy.beats_chance or fallback_accuracy.beats_chance
         if not learned:
             log.warning("%s: no better than chance on held-out speech, so the model is made unsure", self.system)
-            backend, accuracy = hedge, hedged
+            backend, accuracy = fallback, fallback_accuracy
         folders = list(dict.fromkeys(source for branch in self.branches for source in branch.sources))
         sources = list(map(read_source, folders))
+        # Each source has a speech detector, and the last is for choosing channels. Equal ones are stored once.
         wanted = [*(stored.detector for stored in sources), default_detector()]
         detectors = {detector.fingerprint: detector for detector in wanted}
-        *of_sources, for_channels = (list(detectors).index(detector.fingerprint) for detector in wanted)
+        *for_sources, for_channels = [list(detectors).index(detector.fingerprint) for detector in wanted]
         summary = read_summary(self.folds)
         Model(
             classes=folds.classes,
@@ -80,11 +86,11 @@ class FitBackend(Job):
             detector_for_channels=for_channels,
             front_ends=tuple(
                 FrontEnd(speech_detector=number, source=stored.source)
-                for number, stored in zip(of_sources, sources, strict=True)
+                for number, stored in zip(for_sources, sources, strict=True)
             ),
             branches=tuple(branch.load(folders) for branch in self.branches),
             backend=backend,
-            out_of_set=fit_out_of_set_detector(natural, folds.speakers_known) if learned else None,
+            out_of_set=fit_out_of_set_detector(unaugmented, folds.speakers_known) if learned else None,
             held_out_accuracy=accuracy.share,
             held_out_interval=accuracy.interval,
             no_better_than_chance=not learned,

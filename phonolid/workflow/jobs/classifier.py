@@ -21,7 +21,11 @@ _DEV_FOLDS = 4
 
 
 class HeldOutScores(Record):
-    """`scored` marks the rows of the fold table that some round held out."""
+    """The scores of the fold table's rows, each by a fold model that was not trained on it.
+
+    `scores` is (rows, streams, classes), and `seconds` is each row's speech. `scored` marks the rows that some round
+    held out.
+    """
 
     scores: Array
     seconds: Array
@@ -38,26 +42,31 @@ class TrainClassifier(Job):
     def run(self, out: Path, threads: int) -> None:
         folds = read_folds(self.folds)
         female = read_female(self.genders) if self.genders else None
-        learned = ~folds.dev & (self.settings.learns_from_cuts | (folds.roles != "cut"))
-        statistics, numbers = Statistics.stacked(read_shards(self.counts, learned)), np.flatnonzero(learned)
+        trainable = ~folds.dev & (self.settings.learns_from_cuts | (folds.roles != "cut"))
+        statistics = Statistics.stacked(read_shards(self.counts, trainable))
+        # The row of the fold table for each row of the statistics.
+        numbers = np.flatnonzero(trainable)
         if not statistics.seconds.all():
-            statistics, numbers = statistics.rows(statistics.seconds > 0), numbers[statistics.seconds > 0]
+            has_speech = statistics.seconds > 0
+            statistics, numbers = statistics.rows(has_speech), numbers[has_speech]
 
-        def fit_without(held: Mask) -> Classifier:
-            rows = numbers[~held[numbers]]
-            own = statistics.rows(~held[numbers]) if len(rows) < len(numbers) else statistics
+        def fit_without(held_out: Mask) -> Classifier:
+            kept = ~held_out[numbers]
+            rows = numbers[kept]
+            training = statistics.rows(kept) if len(rows) < len(numbers) else statistics
             genders = None if female is None else female[rows]
-            return self.settings.fit(TrainingSet(own, folds.labels[rows], folds.groups[rows], genders))
+            return self.settings.fit(TrainingSet(training, folds.labels[rows], folds.groups[rows], genders))
 
-        final, rounds = fit_without(folds.dev), folds.rounds(self.memorises)
-        fold_models = [final if folds.dev.any() else fit_without(held) for held in rounds]
+        final = fit_without(folds.dev)
+        rounds = folds.rounds(self.memorises)
+        fold_models = [final if folds.dev.any() else fit_without(held_out) for held_out in rounds]
         if self.settings.needs_dev_rows:
             final, fold_models, rounds = self._with_dev_rows(final, folds)
         storage.save(final, out, "classifier")
         storage.save(self._score(fold_models, rounds, len(folds.classes)), out, "scores")
 
     def _with_dev_rows(self, trained: Classifier, folds: Folds) -> tuple[Classifier, list[Classifier], list[Mask]]:
-        """The final classifier, and one for each part of the `dev` rows that has seen only the other parts."""
+        """The final classifier, the fold models, and the part of the `dev` rows that each of those has not seen."""
         if len(np.unique(folds.groups[folds.dev])) < 2:
             raise PhonolidError("Feedback that is `drawn_from: dev` needs dev rows of two speakers or more.")
         chunks = folds.dev & (folds.roles == "chunk")
@@ -71,17 +80,19 @@ class TrainClassifier(Job):
             return self.settings.with_dev_rows(trained, dev)
 
         rounds = [parts == part for part in np.unique(parts[folds.dev])]
-        return completed_with(folds.dev), [completed_with(~held) for held in rounds], rounds
+        return completed_with(folds.dev), [completed_with(~held_out) for held_out in rounds], rounds
 
     def _score(self, fold_models: Sequence[Classifier], rounds: Sequence[Mask], classes: int) -> HeldOutScores:
         """Score the rows that each round holds out with that round's classifier, a shard at a time."""
-        total, first = len(rounds[0]), 0
-        scores, seconds = np.zeros((total, fold_models[0].streams, classes), np.float32), np.zeros(total)
+        total = len(rounds[0])
+        scores = np.zeros((total, fold_models[0].streams, classes), np.float32)
+        seconds = np.zeros(total)
+        first = 0
         for shard in read_shards(self.counts):
             rows = slice(first, first + len(shard.seconds))
             seconds[rows] = shard.seconds
-            for fold_model, held in zip(fold_models, rounds, strict=True):
-                if held[rows].any():
-                    scores[rows][held[rows]] = fold_model.apply(shard.rows(held[rows]))
+            for fold_model, held_out in zip(fold_models, rounds, strict=True):
+                if held_out[rows].any():
+                    scores[rows][held_out[rows]] = fold_model.apply(shard.rows(held_out[rows]))
             first = rows.stop
         return HeldOutScores(scores=scores, seconds=seconds, scored=np.any(rounds, axis=0))

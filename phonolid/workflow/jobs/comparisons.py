@@ -10,13 +10,14 @@ from phonolid.workflow.jobs.results import ScoredTests
 
 class Compare(Job):
     scored: ScoredTests
+    # Each is a system and its baseline.
     pairs: tuple[tuple[str, str], ...]
 
     def run(self, out: Path, threads: int) -> None:
-        trials = {system: list(self.scored.trials(system)) for system in {name for pair in self.pairs for name in pair}}
-        rows = (
-            [system, baseline, test, *Comparison.of(own, other).model_dump().values()]
-            for system, baseline in self.pairs
-            for (test, own), (_, other) in zip(trials[system], trials[baseline], strict=True)
-        )
+        systems = {name for pair in self.pairs for name in pair}
+        by_system = {system: list(self.scored.trials(system)) for system in systems}
+        rows = []
+        for system, baseline in self.pairs:
+            for (test, trials), (_, baseline_trials) in zip(by_system[system], by_system[baseline], strict=True):
+                rows.append([system, baseline, test, *Comparison.of(trials, baseline_trials).model_dump().values()])
         write_table(out, ["system", "baseline", "test", *Comparison.model_fields], rows)

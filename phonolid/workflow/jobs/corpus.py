@@ -23,10 +23,11 @@ class MakeCorpus(Job):
 
     @property
     def source(self) -> Path:
+        """The script's file."""
         return Path(self.script) if self.script.endswith(".py") else RECIPE / "local" / f"{self.script}.py"
 
     def places(self) -> list[str]:
-        """The options that name what it reads."""
+        """The files and folders that the script reads, as far as its options show."""
         return [
             value
             for name, value in self.options.items()
@@ -34,6 +35,7 @@ class MakeCorpus(Job):
         ]
 
     def refuse_to_overwrite(self, out: Path) -> None:
+        """Stop if the script, or anything that it reads, lies in the output folder."""
         for place in (*self.places(), str(self.source)):
             if Path(place).resolve().is_relative_to(out.resolve()):
                 raise PhonolidError(
@@ -59,6 +61,6 @@ class MakeCorpus(Job):
 
 @cache
 def _stamp(place: str) -> str:
-    """Of a file, or of all that lie below a folder."""
+    """A digest of the name and stamp of a file, or of all the files below a folder."""
     files = files_below(Path(place)) if Path(place).is_dir() else [Path(place)]
     return digest("".join(f"{path.name!a} {file_stamp(path)}" for path in files))

@@ -23,6 +23,7 @@ class SampleFiles(Record):
     features: tuple[Path, ...]
 
     def draw(self, minutes: float) -> Iterable[Floats]:
+        """The frames of each segment in a sample of about so many minutes."""
         return compress(read_features(*self.features), training_sample(read_segments(*self.segments), minutes, seed=0))
 
 
@@ -43,6 +44,8 @@ class ParentFiles(Record):
 
 
 class FitExtractor(Job):
+    """A job that fits an extractor. Each input is None unless its settings ask for it."""
+
     settings: AnyExtractorSettings
     recogniser: RecogniserFile | None
     sample: SampleFiles | None

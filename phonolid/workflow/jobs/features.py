@@ -22,11 +22,13 @@ class MakeFeatures(Job):
 
     def run(self, out: Path, threads: int) -> None:
         segments = shard(read_segments(self.segments), self.shard, self.shards)
-        stored, offsets = read_source(self.source), []
+        stored = read_source(self.source)
         frame_format = stored.source.frame_format
+        offsets = []
         with (out / "feats.ark").open("wb") as archive:
             for segment, sound in zip(segments, sounds(segments), strict=True):
                 key = utterance_key(segment)
+                # The matrix starts after its key and a space.
                 offsets.append(f"{key} {archive.tell() + len(key.encode()) + 1}")
                 archive.write(matrix_entry(key, stored.frames(sound), frame_format.quantisation_step))
         write_lines(out / "offsets.txt", offsets)
@@ -38,12 +40,17 @@ def read_frame_format(folder: Path) -> FrameFormat:
 
 
 def read_features(*shards: Path) -> Iterator[Floats]:
+    """The frames of each segment of these shards in turn, as (frames, width)."""
     for folder in shards:
         width = read_frame_format(folder).width
         yield from (frames.reshape(-1, width) for frames in read_matrices(folder / "feats.ark"))
 
 
 def feature_places(*shards: Path) -> dict[str, str]:
-    """The entries of `feats.scp`."""
-    entries = ((folder, line.split()) for folder in shards for line in read_text(folder / "offsets.txt").splitlines())
-    return {key: f"{folder}/feats.ark:{offset}" for folder, (key, offset) in entries}
+    """The entries of `feats.scp`: each utterance's archive and offset, by its key."""
+    places = {}
+    for folder in shards:
+        for line in read_text(folder / "offsets.txt").splitlines():
+            key, offset = line.split()
+            places[key] = f"{folder}/feats.ark:{offset}"
+    return places

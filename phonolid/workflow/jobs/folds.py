@@ -49,7 +49,7 @@ def read_summary(folder: Path) -> TrainingSummary:
 
 
 def _summarise(segments: Sequence[Segment], table: Folds) -> TrainingSummary:
-    """`dev` rows count too, since the back end is fitted on them."""
+    """The amount of each class, and the fingerprints. `dev` rows count too, since the back end is fitted on them."""
     languages = {}
     for label, name in enumerate(table.classes):
         chunks = list(compress(segments, (table.labels == label) & (table.roles == "chunk")))

@@ -26,4 +26,5 @@ class FindGenders(Job):
 
 
 def read_female(folder: Path) -> Mask:
+    """Whether each training segment's speaker is female."""
     return np.array([row["gender"] == "female" for row in read_written_table(folder / _FILE)])

@@ -18,5 +18,5 @@ class MakeKaldiData(Job):
         chunks = [segment for segment in read_segments(self.segments) if segment.role == "chunk"]
         places = feature_places(*self.features)
         for split in {chunk.split for chunk in chunks}:
-            own = [chunk for chunk in chunks if chunk.split == split]
-            write_data_directory(out / (split or self.default_split), own, self.sample_rate, places)
+            in_split = [chunk for chunk in chunks if chunk.split == split]
+            write_data_directory(out / (split or self.default_split), in_split, self.sample_rate, places)

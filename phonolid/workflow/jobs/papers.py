@@ -13,11 +13,10 @@ class Tabulate(Job):
     scored: dict[str, ScoredTests]
 
     def run(self, out: Path, threads: int) -> None:
-        trials = {
-            (experiment, own.duration, system): own
-            for experiment, scored in self.scored.items()
-            for system in scored.scores
-            for _, own in scored.trials(system)
-            if own.condition == "closed"
-        }
-        write_lines(out, [self.published.as_markdown(trials)])
+        closed_set = {}
+        for experiment, scored in self.scored.items():
+            for system in scored.scores:
+                for _, trials in scored.trials(system):
+                    if trials.condition == "closed":
+                        closed_set[experiment, trials.duration, system] = trials
+        write_lines(out, [self.published.as_markdown(closed_set)])

@@ -26,6 +26,8 @@ class RecogniserFile(Record):
 
 
 class MemberFiles(Record):
+    """A recogniser that another is made of, and the features of its training speech."""
+
     recogniser: Path
     features: tuple[Path, ...]
 
@@ -45,7 +47,7 @@ class TrainRecogniser(Job):
         return min(cls.most_threads, max(1, cores // 4))
 
     def run(self, out: Path, threads: int) -> None:
-        members = [Member(own.recogniser, read_features(*own.features)) for own in self.members]
+        members = [Member(member.recogniser, read_features(*member.features)) for member in self.members]
         segments, features = read_segments(*self.segments), read_features(*self.features)
         recogniser = self.settings.fit(RecogniserData(segments, features, out, threads, members, self.source))
         storage.save(recogniser.replaced(name=self.name), out, "recogniser")

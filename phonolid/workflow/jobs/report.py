@@ -27,8 +27,10 @@ class WriteReport(Job):
         # Every start of Snakemake imports this module, and matplotlib is slow to import.
         from phonolid.report.page import SystemSection, render
 
-        curves = (sweep for sweep in self.sweeps.values() if any(map(sweep.is_numeric, range(len(sweep.settings)))))
-        swept = {name for sweep in curves for name in sweep.variants}
+        swept: set[str] = set()
+        for sweep in self.sweeps.values():
+            if any(sweep.is_numeric(setting) for setting in range(len(sweep.settings))):
+                swept.update(sweep.variants)
         sections = [
             SystemSection.of(name, Model.load(folder), list(self.scored.trials(name)), name not in swept)
             for name, folder in self.models.items()

@@ -18,6 +18,8 @@ from phonolid.workflow.jobs.scores import Scores
 
 
 class ScoredTests(Record):
+    """The folders of an experiment's scores, and the tasks to measure them on."""
+
     # By system, test and corpus.
     scores: dict[str, dict[str, tuple[Path, ...]]]
     targets: tuple[str, ...]
@@ -25,20 +27,26 @@ class ScoredTests(Record):
     tasks: dict[str, tuple[str, ...]] = {}
 
     def trials(self, system: str) -> Iterator[tuple[str, Trials]]:
-        """Of each test, duration and condition. A further task is named `TEST:TASK`, and has only its own rows."""
+        """A system's trials for each test, duration and condition, with the name of the test.
+
+        A further task is named `TEST:TASK`, and has only the rows of its targets.
+        """
         for test, folders in self.scores[system].items():
             parts: list[Scores] = [storage.load(Scores, folder, "scores") for folder in folders]
-            classes, rows = parts[0].classes, [row for part in parts for row in part.rows]
-            level, scores = self.level or default_level(classes), np.vstack([part.log_likelihoods for part in parts])
-            yield from ((test, own) for own in Task(classes, level, self.targets).trials(rows, scores))
+            classes = parts[0].classes
+            level = self.level or default_level(classes)
+            rows = [row for part in parts for row in part.rows]
+            scores = np.vstack([part.log_likelihoods for part in parts])
+            for trials in Task(classes, level, self.targets).trials(rows, scores):
+                yield test, trials
             for name, targets in self.tasks.items():
                 task = Task(classes, level, targets)
-                inside = (owners := task.owners(rows)) != OUT_OF_SET
+                owners = task.owners(rows)
+                in_set = owners != OUT_OF_SET
                 # Segments of one dialect alone cannot show whether dialects are told apart.
-                if len(set(owners[inside])) > 1:
-                    yield from (
-                        (f"{test}:{name}", own) for own in task.trials([*compress(rows, inside)], scores[inside])
-                    )
+                if len(set(owners[in_set])) > 1:
+                    for trials in task.trials(list(compress(rows, in_set)), scores[in_set]):
+                        yield f"{test}:{name}", trials
 
 
 class Summarise(Job):

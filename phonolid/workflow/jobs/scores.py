@@ -29,7 +29,8 @@ class Score(Job):
     overlap_checked: Path
 
     def run(self, out: Path, threads: int) -> None:
-        model, wholes = Model.load(self.model), by_parent(read_segments(self.segments))
+        model = Model.load(self.model)
+        wholes = by_parent(read_segments(self.segments))
         owners = np.repeat(np.arange(len(wholes)), [len(pieces) for pieces in wholes])
         scored = model.score(Statistics.stacked(read_shards(branch)).summed(owners) for branch in self.counts)
         rows = tuple(pieces[0] for pieces in wholes)

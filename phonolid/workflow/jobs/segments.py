@@ -33,12 +33,13 @@ class MakeSegments(Job):
     most_threads: ClassVar[int] = 8
 
     def _rows(self) -> list[Row]:
+        """The manifest's rows that serve this use."""
         rows = [row for row in read_data(Path(self.data), self.channel) if row.split in (None, *_SPLITS[self.use])]
         if not rows:
             raise PhonolidError(f"{self.data}: no row has the split {_SPLITS[self.use][0]}")
-        strange = (row for row in rows if self.languages and not within(row.language, self.languages))
+        unlisted = (row for row in rows if self.languages and not within(row.language, self.languages))
         valid = ", ".join(self.languages)
-        raise_faults([f"{row.origin}: the language {row.language!r} is not one of {valid}" for row in strange])
+        raise_faults([f"{row.origin}: the language {row.language!r} is not one of {valid}" for row in unlisted])
         return [row.model_copy(update={"collection": self.collection}) for row in rows] if self.collection else rows
 
     def fingerprint(self) -> str:
@@ -53,7 +54,8 @@ class MakeSegments(Job):
         segments = make_segments(rows, self.cutting, threads, self.test_cuts)
         if not segments:
             raise PhonolidError(f"{self.data}: no recording holds speech")
-        if self.cutting and (mute := {row.language for row in rows} - {s.language for s in segments}):
-            raise PhonolidError(f"{self.data}: no recording of {quoted(sorted(mute))} holds speech")
+        without_speech = {row.language for row in rows} - {segment.language for segment in segments}
+        if self.cutting and without_speech:
+            raise PhonolidError(f"{self.data}: no recording of {quoted(sorted(without_speech))} holds speech")
         write_segments(out, segments)
         log.info("%d rows gave %d segments", len(rows), len(segments))
