@@ -8,6 +8,12 @@ from phonolid.corpus.manifest import Row
 
 
 def import_with_commands(folder: str, out: Path) -> list[Row]:
+    """A row for each utterance, after the commands in `wav.scp` have been run.
+
+    Args:
+        folder: The Kaldi data directory.
+        out: The manifest's folder, in whose subfolder `audio` the commands' output is kept.
+    """
     return read_data_directory(Path(folder), out / "audio")
 
 

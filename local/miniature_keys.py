@@ -4,7 +4,10 @@ from typing import NamedTuple
 
 
 class Test(NamedTuple):
-    """Patterns of the audio's path, the key's path and its lines. `labels` maps the key's to what is spoken."""
+    """A test set, as patterns of the audio's path, the key's path and the key's lines.
+
+    `labels` maps the key's labels to what is spoken, and each gets so many `calls`. `comments` head the key.
+    """
 
     audio: str
     key: str

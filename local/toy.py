@@ -28,27 +28,32 @@ TRAINING_SECONDS = 40
 TEST_SECONDS = (3, 3, 3, 10, 30)
 SENTENCES_A_VOICE = 14
 
+# A manifest row, without its path, and its audio.
 Entry = tuple[dict[str, str], Sound]
 
 
 def sentence(language: str, split: str, random: np.random.Generator) -> str:
-    """A third of the words occurs only in training, and a third only in the test."""
+    """A sentence of random words. A third of the words occurs only in training, and a third only in the test."""
     words = WORDS[language.partition(".")[0]].split()
     left_out = {"train": 0, "test": 1}.get(split)
-    chosen = random.choice([word for i, word in enumerate(words) if i % 3 != left_out], random.integers(6, 12))
+    allowed = [word for number, word in enumerate(words) if number % 3 != left_out]
+    chosen = random.choice(allowed, random.integers(6, 12))
     return " ".join(chosen) + "."
 
 
 def say(text: str, random: np.random.Generator) -> Sound:
+    """The text in the current voice, at a random rate and pitch."""
     rate, pitch, seed = random.integers([145, 35, 1], [200, 65, 2**31]).tolist()
     return Sound(espeak.speak(text, rate, pitch, seed), espeak.SAMPLE_RATE)
 
 
 def over_the_line(sound: Sound, random: np.random.Generator) -> Sound:
+    """The sound with noise at an SNR of 5 to 20 dB, through a telephone channel."""
     return telephone(add_noise(sound, random.uniform(5, 20), random))
 
 
 def talk(language: str, split: str, seconds: int, random: np.random.Generator) -> Sound:
+    """So many seconds of sentences with pauses between, in the current voice and over the telephone."""
     samples = np.zeros(0, np.float32)
     while len(samples) < seconds * espeak.SAMPLE_RATE:
         pause = np.zeros(int(random.uniform(0.1, 0.5) * espeak.SAMPLE_RATE), np.float32)
@@ -57,6 +62,7 @@ def talk(language: str, split: str, seconds: int, random: np.random.Generator) -
 
 
 def labelled(random: np.random.Generator) -> Iterator[Entry]:
+    """The training and test recordings of the part `languages`."""
     for split, languages, voices, lengths in (
         ("train", TARGETS, TRAINING_VOICES, (TRAINING_SECONDS,)),
         ("test", TARGETS | OUT_OF_SET, TEST_VOICES, TEST_SECONDS),
@@ -70,6 +76,7 @@ def labelled(random: np.random.Generator) -> Iterator[Entry]:
 
 
 def transcribed(language: str, column: str, random: np.random.Generator) -> Iterator[Entry]:
+    """Sentences to train a recogniser on, transcribed in the `column` "text" or "phones"."""
     for voice in RECOGNISER_VOICES:
         espeak.use_voice(f"{language}+{voice}")
         for _ in range(SENTENCES_A_VOICE):
@@ -80,6 +87,7 @@ def transcribed(language: str, column: str, random: np.random.Generator) -> Iter
 
 
 def write_corpus(folder: Path, part: str, seed: int) -> None:
+    """Write the audio and the manifest of one part: `languages`, `phones` or `words`."""
     random = seeded(f"{part} {seed}")
     entries = {
         "languages": labelled(random),

@@ -19,22 +19,26 @@ _OTHER_NAMES = {
 }
 KNOWN = {*REQUIRED, *TEXTS, *_OTHER_NAMES, "duration", "id"}
 
+# What may stand around the stem of a name, as in `utt2spk` or `start_time_ms`.
 _QUALIFIERS = (
     r"(?:utt2|seg|segment|data)?(.+?)(?:id|idx|name|no|num|number|index|label|time)?(?:s|sec|secs|seconds|ms)?"
 )
 _HELD_OUT = {"dev", "val", "valid", "validation", "test", "testing", "eval"}
+_LEAST_LIKENESS = 0.8
 
 
 def ignored(table: Table) -> list[str]:
+    """The table's columns that a manifest has no use for."""
     return [column for column in table.columns if column and column not in KNOWN]
 
 
 def header_faults(table: Table) -> list[str]:
+    """A message for each column that stands twice, or that seems to be a vital one under another name."""
     faults = [f"the column {name} stands twice" for name in sorted(KNOWN) if table.columns.count(name) > 1]
     missing = [name for name in _OTHER_NAMES if name not in table.columns]
     for column in ignored(table):
         meant = [name for name in missing if _is_named_like(column, name)]
-        meant += difflib.get_close_matches(column, missing, 1, 0.8)
+        meant += difflib.get_close_matches(column, missing, n=1, cutoff=_LEAST_LIKENESS)
         if "split" in missing and _holds_splits(table, column):
             faults.append(
                 f"the column {column!r} holds splits, and would be ignored. Rename it to 'split', "

@@ -1,4 +1,4 @@
-"""From manifest rows to segments: channels, chunks of speech, short cuts and altered copies."""
+"""From manifest rows to segments: channels, chunks of speech, short cuts and augmented copies."""
 
 import itertools
 import logging
@@ -34,7 +34,7 @@ Cuts = Annotated[tuple[Annotated[float, Field(ge=0.2)], ...], one_or_more]
 
 
 class Cutting(Record):
-    """How training recordings are cut and multiplied."""
+    """How training recordings are cut into chunks and short cuts, and augmented."""
 
     chunk_seconds: float = Field(default=30.0, ge=1, description="The most speech in one training segment.")
     cuts: Cuts = Field(
@@ -48,6 +48,7 @@ class Cutting(Record):
     )
 
     def cut(self, whole: Segment, recording: Recording) -> Iterator[Segment]:
+        """The chunks of a row's channel, each followed by its short cuts and its augmented copies."""
         numbers = itertools.count(1)
         for start, end in pieces(whole.start, whole.end):
             speech = np.flatnonzero(self.speech.prepare().detect(recording.sound(whole.channel, start, end)))
@@ -58,21 +59,23 @@ class Cutting(Record):
             for frames, span in zip(chunks, itertools.pairwise(edges), strict=True):
                 chunk = _part(whole, next(numbers), *span)
                 yield chunk
-                yield from self._derive(chunk, start, frames)
+                yield from self._cuts_and_copies(chunk, start, frames)
 
-    def _derive(self, chunk: Segment, piece_start: float, speech: Ints) -> Iterator[Segment]:
-        bare = chunk.model_copy(update={"text": "", "phones": ""})
+    def _cuts_and_copies(self, chunk: Segment, piece_start: float, speech: Ints) -> Iterator[Segment]:
+        untranscribed = chunk.model_copy(update={"text": "", "phones": ""})
         random = seeded(chunk.id)
         for seconds in sorted(set(self.cuts)):
             length = round(seconds * FRAMES_PER_SECOND)
             if len(speech) >= _CHUNK_TO_CUT * length:
                 first = random.integers(len(speech) - length)
                 start, end = (piece_start + speech[[first, first + length]] / FRAMES_PER_SECOND).tolist()
-                yield bare.model_copy(
+                yield untranscribed.model_copy(
                     update={"id": f"{chunk.id}-{seconds:g}s", "role": "cut", "start": start, "end": end}
                 )
-        for effect in sorted(set(self.copies)):
-            yield bare.model_copy(update={"id": f"{chunk.id}-{effect}", "role": "copy", "effect": effect})
+        for augmentation in sorted(set(self.copies)):
+            yield untranscribed.model_copy(
+                update={"id": f"{chunk.id}-{augmentation}", "role": "copy", "effect": augmentation}
+            )
 
 
 def make_segments(
@@ -82,7 +85,11 @@ def make_segments(
     test_cuts: Sequence[float] = (),
     channel_detector: Detector | None = None,
 ) -> list[Segment]:
-    """With no `cutting` every row is kept, in pieces if it is very long. With one, only speech is."""
+    """The segments of all the rows. The faults of all files are raised together.
+
+    With no `cutting` every row is kept, in pieces if it is very long, and with a cut of each of the `test_cuts`, in
+    seconds of speech. With one, only speech is kept.
+    """
     segments, faults = [], []
     work = partial(_segments_of, cutting=cutting, test_cuts=test_cuts, detector=channel_detector or default_detector())
     for outcome in for_each_row(rows, work, cores):
@@ -104,17 +111,22 @@ def _segments_of(
         if cutting:
             segments += cutting.cut(whole, recording)
         else:
-            segments += (_part(whole, n, *span) for n, span in enumerate(pieces(whole.start, whole.end), 1))
-            segments += _test_cuts(whole, recording, test_cuts) if test_cuts else ()
+            segments += (_part(whole, number, *span) for number, span in enumerate(pieces(whole.start, whole.end), 1))
+            if test_cuts:
+                segments += _test_cuts(whole, recording, test_cuts)
     if not segments:
         log.warning("%s: %s holds no speech and is not trained on", row.origin, row.path)
     return segments
 
 
 def _test_cuts(whole: Segment, recording: Recording, lengths: Sequence[float]) -> Iterator[Segment]:
-    """From the middle of the first piece that has speech. With too little it stays whole, so no row goes missing."""
+    """A cut of each length, from the middle of the first piece that has speech.
+
+    A piece with too little speech stays whole, so that no row goes missing.
+    """
     for start, end in pieces(whole.start, whole.end):
-        if len(speech := np.flatnonzero(recording.sound(whole.channel, start, end).speech(default_detector()))):
+        speech = np.flatnonzero(recording.sound(whole.channel, start, end).speech(default_detector()))
+        if len(speech):
             break
     for seconds in sorted(set(lengths)):
         name, length, span = f"{whole.id}-{seconds:g}s", round(seconds * FRAMES_PER_SECOND), [start, end]
@@ -126,6 +138,7 @@ def _test_cuts(whole: Segment, recording: Recording, lengths: Sequence[float]) -
 
 
 def channels_of(row: Row, recording: Recording, detector: Detector) -> list[Segment]:
+    """A segment for the channel that the row names, or else for each channel that has speech of its own."""
     end = recording.reach(row.start, row.end or math.inf)
     if row.start and row.start >= end:
         raise PhonolidError(f"starts at {row.start:g} s, but {recording.name} lasts {end:.2f} s")

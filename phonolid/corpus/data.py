@@ -1,4 +1,4 @@
-"""Labelled recordings in any of their three forms."""
+"""Labelled recordings in any of their three forms: a manifest, a Kaldi data directory or a folder of languages."""
 
 import logging
 import tempfile
@@ -17,7 +17,11 @@ log = logging.getLogger(__name__)
 
 
 def read_data(path: Path, channel: int | None = None, commands_into: Path | None = None) -> list[Row]:
-    """A manifest, a Kaldi data directory or a folder of languages. `channel` is for the rows that name none."""
+    """The rows of a manifest, a Kaldi data directory or a folder of languages, with one spelling of each label.
+
+    `channel` is for the rows that name none. `commands_into` is the folder for the audio of the commands in a
+    `wav.scp`, which are refused without one.
+    """
     if not path.is_dir():
         rows = read_manifest(path)
     else:
@@ -38,7 +42,7 @@ def warn_of_ignored_columns(path: Path) -> None:
 
 @contextmanager
 def open_data(path: Path, channel: int | None, allow_commands: bool) -> Iterator[list[Row]]:
-    """The audio that commands give lasts as long as the context."""
+    """The rows of `read_data`, with a warning of unused columns. Commands' audio lasts as long as the context."""
     with tempfile.TemporaryDirectory(prefix="phonolid-") if allow_commands else nullcontext() as scratch:
         rows = read_data(path, channel, Path(scratch) if scratch else None)
         warn_of_ignored_columns(path)

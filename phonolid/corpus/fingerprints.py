@@ -24,6 +24,7 @@ class Fingerprints(Record):
 
     @classmethod
     def of(cls, rows: Sequence[Row]) -> Self:
+        """The fingerprints of these rows. Each file is read in full."""
         return cls(
             recordings=_sorted_hashes(map(file_digest, {Path(row.path) for row in rows})),
             speakers=_sorted_hashes(folded(row.speaker) for row in rows),
@@ -31,7 +32,7 @@ class Fingerprints(Record):
         )
 
     def overlaps(self, rows: Sequence[Row]) -> list[Overlap | None]:
-        """What each row shares with those that the fingerprints were taken of, if anything."""
+        """What each row shares with the rows that the fingerprints were taken of, or None."""
         contents = {path: file_digest(Path(path)) for path in {row.path for row in rows}}
         recordings, speakers, calls = (set(hashes.tolist()) for hashes in (self.recordings, self.speakers, self.calls))
 

@@ -28,6 +28,7 @@ WORK_FOLDER = "phonolid-work"
 _NOTES = {"readme", "license", "licence"}
 _SPLITS = {"train", "dev", "test"}
 _GENDERS = {"f", "m", "female", "male", "women", "men"}
+_BYTES_SNIFFED = 1024
 
 
 def _is_hidden(name: str) -> bool:
@@ -35,7 +36,7 @@ def _is_hidden(name: str) -> bool:
 
 
 def _holds_a_model(folder: Path) -> bool:
-    """`train . --out model` and `--out models/first` put one among the languages."""
+    """Whether a model lies below it: `train . --out model` and `--out models/first` put one among the languages."""
     return any(folder.rglob("model.npz")) or any(folder.rglob(WORK_FOLDER))
 
 
@@ -53,7 +54,7 @@ def _is_audio(path: Path) -> bool:
 
 def _holds_text(path: Path) -> bool:
     with path.open("rb") as file:
-        start = file.read(1024)
+        start = file.read(_BYTES_SNIFFED)
     # A read may end inside a character.
     return bool(start) and not re.search("[\0-\x08\x0e-\x1a\ufffd]", start.decode(errors="replace")[:-1])
 
@@ -63,7 +64,7 @@ def _refuse(error: OSError) -> None:
 
 
 def files_below(folder: Path, if_unreadable: Callable[[OSError], None] = _refuse) -> list[Path]:
-    """Links to folders are followed, and hidden files are passed over."""
+    """All the files below a folder, sorted. Links to folders are followed, and hidden files are passed over."""
     found, visited = [], set()
     for parent, folders, files in os.walk(folder, onerror=if_unreadable, followlinks=True):
         visited.add(os.path.realpath(parent))
@@ -75,34 +76,46 @@ def files_below(folder: Path, if_unreadable: Callable[[OSError], None] = _refuse
 
 
 def recordings_in(folder: Path) -> list[Path]:
-    """A subfolder that cannot be listed is among them, so that it gets an error as a bad file does."""
+    """The audio files below a folder, sorted.
+
+    A subfolder that cannot be listed is among them, so that it gets an error as a bad file does.
+    """
     unreadable: list[Path] = []
     files = files_below(folder, lambda error: unreadable.append(Path(error.filename)))
     return sorted([*filter(_is_audio, files), *unreadable])
 
 
+def _subfolder(path: Path, folder: Path) -> str:
+    """The name of the folder's subfolder that the file lies below, or "" if it lies in the folder itself."""
+    parts = path.relative_to(folder).parts
+    return parts[0] if len(parts) > 1 else ""
+
+
 def read_folder(folder: Path) -> list[Row]:
-    """`LANGUAGE/FILE`, or `LANGUAGE/SPEAKER/FILE` where a language has several subfolders."""
+    """The rows of a folder of `LANGUAGE/FILE`, or of `LANGUAGE/SPEAKER/FILE` where a language has several subfolders.
+
+    Subfolders that are all named after genders give the gender instead of the speaker.
+    """
     rows, faults = [], []
     for entry in sorted(folder.iterdir()):
         if entry.is_file() and _is_audio(entry):
             faults.append(f"{entry}: lies in no language's subfolder")
         if not entry.is_dir() or _is_hidden(entry.name) or os.path.exists(entry / "model.npz"):
             continue
-        places = {path: "".join(path.relative_to(entry).parts[:-1][:1]) for path in recordings_in(entry)}
-        subfolders = set(map(folded, places.values()))
-        if not places and not _holds_a_model(entry):
+        subfolder_of = {path: _subfolder(path, entry) for path in recordings_in(entry)}
+        subfolders = set(map(folded, subfolder_of.values()))
+        if not subfolder_of and not _holds_a_model(entry):
             faults.append(f"{entry}: holds no recordings")
         if _SPLITS & {folded(entry.name), *subfolders}:
             faults.append(f"{entry}: folders do not carry splits. Give the folder of one split, or write a manifest.")
         column = "gender" if subfolders <= _GENDERS else "speaker"
-        for path, place in places.items():
+        for path, subfolder in subfolder_of.items():
             name = str(path.relative_to(folder))
             if re.search("[\0-\x1f\ud800-\udfff]", name):
                 faults.append(f"{str(path)!a}: its name holds a control character or is not UTF-8; rename it")
                 continue
             row = Row(origin=str(path), id=name, path=str(path), language=entry.name)
-            rows.append(row.model_copy(update={column: place}) if len(subfolders) > 1 else row)
+            rows.append(row.model_copy(update={column: subfolder}) if len(subfolders) > 1 else row)
     raise_faults(faults)
     if not rows:
         raise PhonolidError(f"{folder}: has no subfolders. Put each language's recordings into one of its own.")

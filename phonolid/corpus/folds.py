@@ -15,32 +15,44 @@ from phonolid.corpus.manifest import Row
 from phonolid.corpus.segments import Segment
 from phonolid.errors import PhonolidError, raise_faults
 
+# Of folds that lack a group's classes equally, the emptiest takes it.
+_TIE_BREAK = 1e-9
+
 
 def _sources(rows: Sequence[Row]) -> list[list[tuple[str, str]]]:
+    """Each row's recording, speaker and call, where known, as pairs of what it is and its name."""
     files = {path: os.path.realpath(path) for path in {row.path for row in rows}}
-    named = (
-        (("recording", files[row.path]), ("speaker", folded(row.speaker)), ("call", folded(row.call))) for row in rows
-    )
-    return [[source for source in sources if source[1]] for sources in named]
+    sources = []
+    for row in rows:
+        names = {"recording": files[row.path], "speaker": folded(row.speaker), "call": folded(row.call)}
+        sources.append([(what, name) for what, name in names.items() if name])
+    return sources
 
 
 def find_groups(rows: Sequence[Row]) -> Ints:
     """A number for each row, shared by all that are linked by a speaker, a call or a recording."""
     first_row: dict[tuple[str, str], int] = {}
-    links = [(i, first_row.setdefault(source, i)) for i, sources in enumerate(_sources(rows)) for source in sources]
+    links = []
+    for number, sources in enumerate(_sources(rows)):
+        links += [(number, first_row.setdefault(source, number)) for source in sources]
     graph = coo_matrix((np.ones(len(links)), tuple(np.transpose(links))), (len(rows), len(rows)))
     return connected_components(graph, directed=False)[1]
 
 
 def overlaps(fitted: Sequence[Row], held_out: Sequence[Row], purpose: str) -> list[str]:
+    """A message for each recording, speaker, call or collection that held-out rows share with fitted ones.
+
+    `purpose` is "dev" or "test". Collections count only for a test.
+    """
     seen = {source: row for row, sources in zip(fitted, _sources(fitted), strict=True) for source in sources}
     # Of some tests it is known only which collection of calls they were cut from.
     collections = {folded(row.collection): row for row in fitted if row.collection and purpose == "test"}
-    faults = [
-        f"{row.origin}: is cut from the calls of {row.collection!r}, which are trained on at {other.origin}"
-        for row in held_out
-        if (other := collections.pop(folded(row.collection), None))
-    ]
+    faults = []
+    for row in held_out:
+        if other := collections.pop(folded(row.collection), None):
+            faults.append(
+                f"{row.origin}: is cut from the calls of {row.collection!r}, which are trained on at {other.origin}"
+            )
     for row, sources in zip(held_out, _sources(held_out), strict=True):
         shared = [(source, seen.pop(source)) for source in sources if source in seen]
         if shared:
@@ -52,25 +64,30 @@ def overlaps(fitted: Sequence[Row], held_out: Sequence[Row], purpose: str) -> li
 
 
 def refuse_overlap(fitted: Sequence[Row], held_out: Sequence[Row], purpose: str) -> None:
+    """Raise a PhonolidError that lists the `overlaps`, if there are any."""
     if faults := overlaps(fitted, held_out, purpose):
         raise_faults(["Results would flatter. Keep each speaker, call and recording on one side only:", *faults])
 
 
 def assign_folds(labels: Ints, groups: Ints, folds: int) -> Ints:
-    """Deal whole groups, largest first, each to the fold that most lacks its classes."""
+    """The fold of each segment. Whole groups are dealt, largest first, each to the fold that most lacks its classes."""
     _, groups = np.unique(groups, return_inverse=True)
     sizes = coo_matrix((np.ones(len(labels)), (groups, labels))).toarray()
     shares = sizes / np.maximum(sizes.sum(axis=0), 1)
-    held = np.zeros((folds, shares.shape[1]))
+    fold_shares = np.zeros((folds, shares.shape[1]))
     fold_of_group = np.empty(len(shares), np.int64)
     for group in np.argsort(-shares.sum(axis=1), kind="stable"):
-        fold_of_group[group] = np.argmin(held @ shares[group] + 1e-9 * held.sum(axis=1))
-        held[fold_of_group[group]] += shares[group]
+        fold_of_group[group] = np.argmin(fold_shares @ shares[group] + _TIE_BREAK * fold_shares.sum(axis=1))
+        fold_shares[fold_of_group[group]] += shares[group]
     return fold_of_group[groups]
 
 
 class Folds(Record):
-    """One entry for each training or `dev` segment of an experiment."""
+    """The fold table. Its arrays have an entry for each training or `dev` segment of an experiment.
+
+    `labels` are numbers of `classes`, `groups` are those of `find_groups`, and `dev` flags the segments of `dev_share`
+    if there are `dev` rows.
+    """
 
     classes: tuple[str, ...]
     labels: Array
@@ -82,6 +99,7 @@ class Folds(Record):
 
     @classmethod
     def of(cls, segments: Sequence[Segment], count: int) -> Self:
+        """The table with `count` folds. Raises PhonolidError if the segments cannot both train and calibrate."""
         spelling = one_spelling(segment.language for segment in segments)
         dev = np.array([segment.split == "dev" for segment in segments])
         classes, labels = np.unique([spelling[segment.language] for segment in segments], return_inverse=True)
@@ -91,7 +109,8 @@ class Folds(Record):
             )
         if untrained := set(classes) - set(classes[labels[~dev]]):
             raise PhonolidError(f"There are dev rows but no train rows for {quoted(sorted(map(str, untrained)))}.")
-        refuse_overlap([s for s in segments if s.split != "dev"], [s for s in segments if s.split == "dev"], "dev")
+        training = [segment for segment in segments if segment.split != "dev"]
+        refuse_overlap(training, [segment for segment in segments if segment.split == "dev"], "dev")
         groups = find_groups(segments)
         roles = np.array([segment.role for segment in segments])
         folds = assign_folds(labels, groups, count)
@@ -106,25 +125,27 @@ class Folds(Record):
         )
         if dev.any():
             table = table.model_copy(update={"dev": table.dev_share()})
+        # This raises now if some round would lack a class.
         table.rounds(memorises=False)
         return table
 
     def dev_share(self) -> Mask:
-        """The `dev` rows, with one fold's speakers for each class that has none."""
-        held = self.dev.copy()
+        """A mask of the `dev` segments, and of one fold's speakers for each class that has none."""
+        held_out = self.dev.copy()
         for label in range(len(self.classes)):
-            own = self.labels == label
-            if not (own & self.dev).any():
-                held |= np.isin(self.groups, self.groups[own & (self.folds == self.folds[own].max())])
-        return held
+            of_class = self.labels == label
+            if not (of_class & self.dev).any():
+                in_last_fold = self.folds == self.folds[of_class].max()
+                held_out |= np.isin(self.groups, self.groups[of_class & in_last_fold])
+        return held_out
 
     def rounds(self, memorises: bool) -> list[Mask]:
-        """What each round holds out. Parts that can memorise are fitted once, so they allow one round."""
+        """A mask of what each round holds out. Parts that can memorise are fitted once, so they allow one round."""
         if memorises or self.dev.any():
             rounds = [self.dev_share()]
         else:
             rounds = [self.folds == fold for fold in np.unique(self.folds)]
-        self._require_all_classes(~held for held in rounds)
+        self._require_all_classes(~held_out for held_out in rounds)
         return rounds
 
     def _require_all_classes(self, selections: Iterable[Mask]) -> None:

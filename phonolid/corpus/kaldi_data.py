@@ -5,7 +5,7 @@ import shlex
 import sys
 import wave
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,6 +14,8 @@ from phonolid.corpus.segments import Segment
 
 _RESERVED_WORDS = re.compile(r"</?s>|#0")
 _MOST_HEADER_BYTES = 2048
+# The `segments` file gives times to four decimals.
+_LEAST_SECONDS = 1e-4
 
 
 def _token(text: str) -> str:
@@ -31,15 +33,21 @@ def _speaker_key(segment: Segment) -> str:
 
 
 def utterance_key(segment: Segment) -> str:
+    """The segment's id in Kaldi's files. It starts with its speaker's, as Kaldi requires."""
     readable = re.sub(r"[^\w.-]", "_", segment.id)
     # The digest keeps apart ids that differ only in characters that Kaldi forbids.
     return f"{_speaker_key(segment)}-{readable}" + ("" if readable == segment.id else f"-{digest(segment.id)}")
 
 
 def write_data_directory(folder: Path, segments: Sequence[Segment], rate: int, features: Mapping[str, str]) -> None:
-    """`features` gives the place of each utterance's frames. Kaldi has no way to list an empty file."""
+    """Write the segments as a new Kaldi data directory, with audio at `rate` Hz.
+
+    `features` gives the place of each utterance's frames. Empty segments are left out: Kaldi has no way to list them.
+    """
     folder.mkdir()
-    utterances = {utterance_key(s): s for s in segments if s.end - s.start > 1e-4}
+    utterances = {
+        utterance_key(segment): segment for segment in segments if segment.end - segment.start > _LEAST_SECONDS
+    }
     recordings = {_recording_key(segment): segment for segment in utterances.values()}
     of_speaker = defaultdict(list)
     for key in sorted(utterances):
@@ -48,14 +56,17 @@ def write_data_directory(folder: Path, segments: Sequence[Segment], rate: int, f
     def write(name: str, entries: Iterable[tuple[str, str]]) -> None:
         write_lines(folder / name, (f"{key} {value}" for key, value in sorted(entries)))
 
+    def write_utterances(name: str, value_of: Callable[[Segment], str]) -> None:
+        write(name, ((key, value_of(segment)) for key, segment in utterances.items()))
+
     write("wav.scp", ((key, _wav_source(segment, rate)) for key, segment in recordings.items()))
-    write("segments", ((key, f"{_recording_key(s)} {s.start:.4f} {s.end:.4f}") for key, s in utterances.items()))
-    write("utt2spk", ((key, _speaker_key(s)) for key, s in utterances.items()))
+    write_utterances("segments", lambda segment: f"{_recording_key(segment)} {segment.start:.4f} {segment.end:.4f}")
+    write_utterances("utt2spk", _speaker_key)
     write("spk2utt", ((speaker, " ".join(keys)) for speaker, keys in of_speaker.items()))
-    write("utt2lang", ((key, "_".join(s.language.split())) for key, s in utterances.items()))
+    write_utterances("utt2lang", lambda segment: "_".join(segment.language.split()))
     write("feats.scp", ((key, features[key]) for key in utterances))
-    if all(s.text or s.phones for s in utterances.values()):
-        write("text", ((key, _RESERVED_WORDS.sub("", s.phones or s.text)) for key, s in utterances.items()))
+    if all(segment.text or segment.phones for segment in utterances.values()):
+        write_utterances("text", lambda segment: _RESERVED_WORDS.sub("", segment.phones or segment.text))
 
 
 def _wav_source(segment: Segment, rate: int) -> str:

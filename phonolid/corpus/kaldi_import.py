@@ -13,24 +13,30 @@ from phonolid.errors import PhonolidError, raise_faults
 
 _ERROR_CHARACTERS_SHOWN = 1000
 
-# A key's place and value.
+# For each key of one of Kaldi's files: its place, as `FILE:LINE`, and its value.
 Entries = dict[str, tuple[str, str]]
 
 
 def read_data_directory(folder: Path, commands_into: Path | None = None) -> list[Row]:
-    """As in Kaldi, relative paths start from the current folder. Commands run only if their audio has a folder."""
+    """A row for each utterance. As in Kaldi, relative paths start from the current folder.
+
+    The commands in `wav.scp` are run only if `commands_into` gives a folder for their audio.
+    """
     recordings, languages = _entries(folder / "wav.scp"), _entries(folder / "utt2lang")
     speakers, texts, segments = (
         _entries(folder / name) if (folder / name).exists() else {} for name in ("utt2spk", "text", "segments")
     )
-    rows, faults, source = [], [], cache(_source)
-    for key, (place, value) in (segments or recordings).items():
+    utterances = segments or recordings
+    # A recording's command runs once for all its utterances.
+    source = cache(_source)
+    rows, faults = [], []
+    for key, (place, value) in utterances.items():
         try:
             recording, start, end, channel = _stretch(value) if segments else (key, 0.0, None, None)
-            if recording not in recordings or key not in languages:
-                raise ValueError(
-                    f"{key} is not in utt2lang" if recording in recordings else f"{recording} is not in wav.scp"
-                )
+            if recording not in recordings:
+                raise ValueError(f"{recording} is not in wav.scp")
+            if key not in languages:
+                raise ValueError(f"{key} is not in utt2lang")
             path, side = source(*recordings[recording], commands_into)
         except ValueError as error:
             faults.append(f"{place}: {error}")
@@ -52,9 +58,7 @@ def read_data_directory(folder: Path, commands_into: Path | None = None) -> list
                 end=end,
             )
         )
-    faults += [
-        f"{place}: {key} has no audio" for key, (place, _) in languages.items() if key not in (segments or recordings)
-    ]
+    faults += [f"{place}: {key} has no audio" for key, (place, _) in languages.items() if key not in utterances]
     raise_faults(list(dict.fromkeys(faults)))
     if not rows:
         raise PhonolidError(f"{folder / 'wav.scp'}: is empty")
@@ -75,6 +79,7 @@ def _entries(path: Path) -> Entries:
 
 
 def _stretch(value: str) -> tuple[str, float, float | None, int | None]:
+    """The recording, start, end and channel in a line of `segments`. An end of -1 becomes None."""
     fields = re.fullmatch(r"(\S+)\s+(\d[\d.e+-]*)\s+(-1(?:\.0*)?|\d[\d.e+-]*)(?:\s+(\d+))?", value)
     if not fields or 0 <= float(fields[3]) <= float(fields[2]):
         raise ValueError("expected an utterance, a recording, a start and a later end")
@@ -87,10 +92,10 @@ def _source(place: str, value: str, commands_into: Path | None) -> tuple[str, in
     if not value.endswith("|"):
         return value, None
     *command, path = shlex.split(value[:-1]) or [""]
-    if ours := re.fullmatch(r".* -m phonolid\.audio\.pipe \d+ (\d+)", " ".join(command)):
-        return path, int(ours[1])
-    if theirs := re.fullmatch(r"(?:\S*/)?sph2pipe(?: -f (?:wav|rif)| -p| -c ([12]))*", " ".join(command)):
-        return path, int(theirs[1]) - 1 if theirs[1] else None
+    if our_pipe := re.fullmatch(r".* -m phonolid\.audio\.pipe \d+ (\d+)", " ".join(command)):
+        return path, int(our_pipe[1])
+    if sph2pipe := re.fullmatch(r"(?:\S*/)?sph2pipe(?: -f (?:wav|rif)| -p| -c ([12]))*", " ".join(command)):
+        return path, int(sph2pipe[1]) - 1 if sph2pipe[1] else None
     if not commands_into:
         raise PhonolidError(
             f"{place}: phonolid runs no commands unless you allow it, with --allow-commands or a corpus's "
@@ -100,6 +105,7 @@ def _source(place: str, value: str, commands_into: Path | None) -> tuple[str, in
 
 
 def _run(place: str, command: str, folder: Path) -> Path:
+    """Run a command of `wav.scp`, and return the file in the folder that holds its audio."""
     audio = folder / f"{hashlib.sha256(command.encode()).hexdigest()[:20]}.wav"
     with atomic(audio) as scratch, scratch.open("wb") as file:
         done = subprocess.run(

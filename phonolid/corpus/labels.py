@@ -7,16 +7,20 @@ from phonolid.core.text import composed, folded
 
 
 def language_of(label: str) -> str:
+    """The label without its dialect: `zh` for `zh.taiwan`."""
     return label.partition(".")[0]
 
 
 def within(label: str, names: Iterable[str]) -> str | None:
-    """The longest of the names that the label is, or is a dialect of."""
+    """The longest of the names that the label is, or is a dialect of; None if there is none."""
     return max((name for name in names if f"{folded(label)}.".startswith(f"{folded(name)}.")), key=len, default=None)
 
 
 def one_spelling(labels: Iterable[str]) -> dict[str, str]:
-    """Each label in the spelling that is commonest for it, and for its language, of those that `folded` makes one."""
+    """A map from each label to its commonest spelling, among those that `folded` makes equal.
+
+    All the dialects of a language spell it alike.
+    """
     counts = Counter(labels)
     spellings: dict[str, str] = {}
     for label in sorted(counts, key=lambda label: (-counts[label], len(label), label)):

@@ -20,10 +20,15 @@ SPLITS: dict[str, Split] = {"train": "train", "dev": "dev", "test": "test"}
 # What the `phones` column calls a pause.
 SILENCE = "sil"
 _CHANNELS = {"a": 0, "b": 1, "left": 0, "right": 1}
+# As in Kaldi, an `end` that stands for that of the recording.
+_TO_THE_END = -1
 
 
 class Row(Record):
-    """A stretch of a recording. What a manifest leaves out is empty or None."""
+    """A labelled stretch of a recording. What a manifest leaves out is empty or None.
+
+    `origin` says where it is listed, for messages. Times are in seconds, and `duration` is the nominal one of a test.
+    """
 
     origin: str
     id: str
@@ -43,11 +48,12 @@ class Row(Record):
 
     @property
     def place(self) -> str:
-        """Its origin and its file, for messages. For a row of a folder those are one."""
+        """The row's origin and its file, for messages. For a row of a folder those are one."""
         return self.path if self.origin == self.path else f"{self.origin}: {self.path}"
 
 
 def read_manifest(path: Path) -> list[Row]:
+    """The rows of a manifest. Raises a PhonolidError that lists the faults of all its lines."""
     table = read_table(path, columns.REQUIRED)
     raise_faults([f"{path}:{table.header_line}: {fault}" for fault in columns.header_faults(table)])
     rows, faults = [], []
@@ -63,7 +69,10 @@ def read_manifest(path: Path) -> list[Row]:
 
 
 def write_manifest(path: Path, rows: Sequence[Row]) -> None:
-    """Audio below the manifest's folder is named relative to it, and any other by its absolute path."""
+    """Write the rows as a tab-separated manifest, without the columns that none of them uses.
+
+    Audio below the manifest's folder is named relative to it, and any other by its absolute path.
+    """
     folder = path.parent.absolute()
     known = (name for name in Row.model_fields if name in columns.KNOWN)
     header = [name for name in known if any(getattr(row, name) not in (None, "") for row in rows)]
@@ -91,11 +100,15 @@ def _parse(path: Path, line: int, cells: list[str], table: Table) -> Row:
         raise ValueError(f"the language {given['language']!r} has nothing on one side of a dot")
 
     start, end, duration = (_seconds(name, given.get(name), table.separator) for name in ("start", "end", "duration"))
-    start, end = start or 0.0, None if end == -1 else end
+    start = start or 0.0
+    if end == _TO_THE_END:
+        end = None
     if start < 0 or (end is not None and end <= start):
         raise ValueError("the start must be 0 or more, and before the end")
     channel = parse_channel(given["channel"]) if "channel" in given else None
-    suffix = ("" if channel is None else f"-c{channel}") + (f"-{start:.3f}-{end or -1:.3f}" if start or end else "")
+    suffix = "" if channel is None else f"-c{channel}"
+    if start or end:
+        suffix += f"-{start:.3f}-{end or _TO_THE_END:.3f}"
     return Row(
         origin=f"{path}:{line}",
         id=given.get("id", given["path"] + suffix),
@@ -122,12 +135,14 @@ def _seconds(name: str, cell: str | None, separator: str) -> float | None:
 
 
 def parse_split(cell: str) -> Split:
+    """The split that a cell names, in any letter case. Raises ValueError for any other text."""
     if cell.lower() not in SPLITS:
         raise ValueError(f"the split {cell!r} is not train, dev or test")
     return SPLITS[cell.lower()]
 
 
 def parse_channel(cell: str) -> int:
+    """A channel counted from 0, from its number or from A, B, left or right. Raises ValueError for any other text."""
     if cell.lower() in _CHANNELS:
         return _CHANNELS[cell.lower()]
     if not (number := re.fullmatch(r"(\d+)([.,]0*)?", cell)):
@@ -136,6 +151,7 @@ def parse_channel(cell: str) -> int:
 
 
 def _repeats(rows: list[Row]) -> list[str]:
+    """A message for each row that has the audio or the id of an earlier one."""
     first: dict[object, Row] = {}
     faults = []
     for row in rows:

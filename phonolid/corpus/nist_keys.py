@@ -1,14 +1,14 @@
 """The keys of NIST's evaluations from 1996 to 2007. All labels are brought to the scheme of 2007."""
 
-import csv
 import difflib
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
 from phonolid.core.files import read_text
 from phonolid.corpus.labels import language_of
 from phonolid.corpus.manifest import Row
+from phonolid.corpus.separators import BLANKS, find_separator, split_line
 from phonolid.errors import PhonolidError, raise_faults
 
 _DURATION = r"(?P<duration>3|10|30)(?:\.0)?"
@@ -53,12 +53,8 @@ _LABELS |= {
 _DIALECTS_2005 = {"english": ("american", "indian"), "mandarin": ("mainland", "taiwan")}
 TARGETS_2007 = sorted({*map(language_of, _LABELS.values()), "bengali", "thai"} - {"french"})
 _MOST_TITLE_LINES = 5
-
-_SPLITTERS: Sequence[Callable[[str], list[str]]] = (
-    lambda line: [cell or "-" for cell in next(csv.reader([line.rstrip(";")], delimiter=";"))],
-    lambda line: [cell or "-" for cell in next(csv.reader([line.rstrip(",")]))],
-    str.split,
-)
+_SEPARATORS = (";", ",", BLANKS)
+_LEAST_LIKENESS = 0.8
 
 
 def callfriend_call(language: str, number: str) -> str:
@@ -67,19 +63,27 @@ def callfriend_call(language: str, number: str) -> str:
 
 
 def read_key(path: Path, layouts: Sequence[str] = tuple(LAYOUTS)) -> list[Row]:
-    """The rows have no `path`. A title or a header above them is passed over."""
+    """The rows of a key in the first of the `layouts` that fits it. They have no `path`.
+
+    A title or a header above them is passed over.
+    """
     numbered = enumerate(map(str.strip, read_text(path).lower().split("\n")), start=1)
     lines = [(number, line) for number, line in numbered if line.strip(",") and line[0] not in "#;"]
+
+    def layout_of(cells: Sequence[str]) -> str | None:
+        return next((layout for layout in layouts if re.fullmatch(LAYOUTS[layout], _joined(cells))), None)
+
     for above, (_, line) in enumerate(lines[: _MOST_TITLE_LINES + 1]):
-        for split in _SPLITTERS:
-            for layout in (own for own in layouts if re.fullmatch(LAYOUTS[own], _joined(split(line)))):
-                return _rows(path, [(number, _joined(split(own))) for number, own in lines[above:]], layout)
+        separator = find_separator(line, _SEPARATORS, layout_of, quoted=True)
+        if separator and (layout := layout_of(split_line(line, separator, quoted=True))):
+            joined = [(number, _joined(split_line(text, separator, quoted=True))) for number, text in lines[above:]]
+            return _rows(path, joined, layout)
     raise PhonolidError(f"{path}:{lines[0][0] if lines else 1}: does not have the columns of {' or '.join(layouts)}")
 
 
 def _joined(cells: Sequence[str]) -> str:
-    """With single blanks, however the columns were aligned."""
-    return " ".join(" ".join(cells).split())
+    """The cells with single blanks between them, however they were aligned, and with "-" for each empty one."""
+    return " ".join(" ".join(cell or "-" for cell in cells).split())
 
 
 def _rows(path: Path, lines: Sequence[tuple[int, str]], layout: str) -> list[Row]:
@@ -103,7 +107,10 @@ def _row(origin: str, columns: dict[str, str], layout: str) -> Row:
     if columns.get("dialect") in _DIALECTS_2005.get(columns["language"], ()):
         label += f".{columns['dialect']}"
     call = columns.get("call", "")
-    if number := columns.get("number") or (call.startswith("cf_") and call.removeprefix("cf_")):
+    number = columns.get("number")
+    if not number and call.startswith("cf_"):
+        number = call.removeprefix("cf_")
+    if number:
         call = callfriend_call(label, number)
     return Row(
         origin=origin,
@@ -119,12 +126,15 @@ def _row(origin: str, columns: dict[str, str], layout: str) -> Row:
 
 
 def _label(label: str, open_set: bool) -> str:
-    """The out-of-set languages of 2007 are not known for sure, so there only a misspelt target is an error."""
+    """A key's label in the scheme of 2007. Raises ValueError if it is not known.
+
+    The out-of-set languages of 2007 are not known for sure, so in the open set only a misspelt target is an error.
+    """
     if known := _LABELS.get(re.sub(r"[-_]", "", label)):
         return known
     if "." in label and (dialects := _DIALECTS_2007.get(language_of(label))):
         raise ValueError(f"the dialect {label!r} is not known. Those of {language_of(label)} are {', '.join(dialects)}")
-    meant = difflib.get_close_matches(language_of(label), TARGETS_2007, 1, 0.8)
+    meant = difflib.get_close_matches(language_of(label), TARGETS_2007, n=1, cutoff=_LEAST_LIKENESS)
     if open_set and all(label.split(".")) and meant in ([], [language_of(label)]):
         return label
     raise ValueError(f"the language {label!r} is not known")

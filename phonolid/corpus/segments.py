@@ -24,10 +24,15 @@ T = TypeVar("T")
 R = TypeVar("R", bound=Row)
 
 _FILE = "segments.jsonl"
+# Added to each length, so that empty segments are shared out too.
+_OVERHEAD_SECONDS = 0.01
 
 
 class Segment(Row):
-    """A `chunk` is all or part of its `parent`, a manifest row's channel. Its cuts and copies follow it."""
+    """A stretch of one channel of one recording. Its `parent` is the id of that channel of its manifest row.
+
+    A `chunk` is all or part of its parent. Its cuts and its copies, each augmented by an `effect`, follow it in a list.
+    """
 
     channel: int
     end: float
@@ -41,30 +46,37 @@ def write_segments(folder: Path, segments: Iterable[Segment]) -> None:
 
 
 def read_segments(*folders: Path) -> list[Segment]:
+    """The segments that `write_segments` left in these folders, in order."""
     lines = (line for folder in folders for line in read_text(folder / _FILE).split("\n"))
     return [Segment.model_validate_json(line) for line in lines if line]
 
 
 def shard(segments: Sequence[Segment], number: int, shards: int) -> list[Segment]:
-    """Consecutive segments with an equal share of the audio. No chunk is parted from its cuts and copies."""
-    lengths = np.array([segment.end - segment.start + 0.01 for segment in segments])
+    """One of `shards` runs of consecutive segments, with equal shares of the audio. `number` counts from 0.
+
+    No chunk is parted from its cuts and copies.
+    """
+    lengths = np.array([segment.end - segment.start + _OVERHEAD_SECONDS for segment in segments])
     before = np.cumsum(lengths) - lengths
     chunk_starts = np.maximum.accumulate(before * [segment.role == "chunk" for segment in segments])
     return list(itertools.compress(segments, (chunk_starts * shards // lengths.sum()) == number))
 
 
 def training_sample(segments: Sequence[Segment], minutes: float, seed: int) -> list[bool]:
-    """A flag for each segment, set for about that much of the chunks and copies of `train` rows."""
+    """A flag for each segment, set for a random sample of about `minutes` of the chunks and copies of `train` rows."""
     order = np.random.default_rng(seed).permutation(len(segments))
-    seconds = np.array([(s.end - s.start) * (s.split != "dev" and s.role != "cut") for s in segments])
+    eligible = [segment.split != "dev" and segment.role != "cut" for segment in segments]
+    seconds = np.array([segment.end - segment.start for segment in segments]) * eligible
     before = np.empty(len(segments))
     before[order] = np.cumsum(seconds[order]) - seconds[order]
     return ((seconds > 0) & (before < 60 * minutes)).tolist()
 
 
 def by_parent(segments: Iterable[Segment]) -> list[list[Segment]]:
-    """The pieces of each channel of each row."""
-    return [list(own) for _, own in itertools.groupby(segments, lambda segment: (segment.origin, segment.parent))]
+    """The segments of each channel of each row, which must be consecutive."""
+    return [
+        list(siblings) for _, siblings in itertools.groupby(segments, lambda segment: (segment.origin, segment.parent))
+    ]
 
 
 def by_file(rows: Iterable[R]) -> list[list[R]]:
@@ -81,7 +93,7 @@ def _blamed(row: Row, error: Exception) -> AudioError:
 
 
 class Outcome(NamedTuple, Generic[T]):
-    """What came of one row. A file's last row has the `warning` of any audio that was lost from the file."""
+    """The result or the fault of one row. A file's last row has the `warning` of any audio that was lost from it."""
 
     row: Row
     result: T | PhonolidError
@@ -90,7 +102,6 @@ class Outcome(NamedTuple, Generic[T]):
 
 def for_each_row(rows: Iterable[Row], work: Callable[[Row, Recording], T], cores: int) -> Iterator[Outcome[T]]:
     """Each row with the result of `work`, or with its fault. The rows of one file come together, and open it once."""
-
     files = by_file(rows)
     outcomes = in_processes(partial(_work_on_file, work), files, cores, if_killed=_killed)
     return itertools.chain.from_iterable(with_progress(outcomes, "Reading", len(files), "files"))
@@ -117,6 +128,7 @@ def _killed(same_file: list[Row]) -> list[Outcome[Any]]:
 
 
 def sounds(segments: Iterable[Segment]) -> Iterator[Sound]:
+    """The audio of each segment, augmented if it is a copy. Consecutive segments of one file open it once."""
     for path, of_path in itertools.groupby(segments, lambda segment: segment.path):
         same_file = list(of_path)
         segment = same_file[0]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from phonolid.core.files import read_text
+from phonolid.corpus.separators import find_separator
 from phonolid.errors import PhonolidError
 
 _SEPARATORS = "\t,;|"
@@ -15,6 +16,8 @@ _MOST_LINES_ABOVE_HEADER = 50
 
 @dataclass(frozen=True)
 class Table:
+    """A table's `columns`, named in lower case, and its `rows`, each a line number counted from 1 and its cells."""
+
     separator: str
     header_line: int
     columns: list[str]
@@ -22,7 +25,7 @@ class Table:
 
 
 def read_table(path: Path, required: Sequence[str]) -> Table:
-    """The header is the first line that names all the `required` columns, in any letter case."""
+    """The table in a file. Its header is the first line that names all the `required` columns, in any letter case."""
     lines = io.StringIO(read_text(path)).readlines()
     if not (header := _find_header(lines, required)):
         raise PhonolidError(
@@ -36,19 +39,24 @@ def read_table(path: Path, required: Sequence[str]) -> Table:
 
 
 def has_header(path: Path, required: Sequence[str]) -> bool:
+    """Whether a line near the top of the file names all the `required` columns."""
     return bool(_find_header(read_text(path).split("\n"), required))
 
 
 def _find_header(lines: Sequence[str], required: Sequence[str]) -> tuple[int, str] | None:
+    """The number of lines above the header, and its separator."""
+
+    def is_header(cells: list[str]) -> bool:
+        return set(required) <= {_unquoted(cell).lower() for cell in cells}
+
     for above, line in enumerate(lines[:_MOST_LINES_ABOVE_HEADER]):
-        for separator in _SEPARATORS:
-            if set(required) <= {_unquoted(cell.strip()).lower() for cell in line.split(separator)}:
-                return above, separator
+        if separator := find_separator(line, _SEPARATORS, is_header):
+            return above, separator
     return None
 
 
 def _unquoted(cell: str) -> str:
-    return cell.strip('"').strip()
+    return cell.strip().strip('"').strip()
 
 
 def _rows(path: Path, lines: list[str], above: int, separator: str, quoted: bool) -> list[tuple[int, list[str]]]:
@@ -58,7 +66,8 @@ def _rows(path: Path, lines: list[str], above: int, separator: str, quoted: bool
     line = above + 1
     try:
         for cells in reader:
-            if any(stripped := [cell.strip() for cell in cells]):
+            stripped = [cell.strip() for cell in cells]
+            if any(stripped):
                 rows.append((line, stripped))
             line = above + reader.line_num + 1
     except csv.Error as error:

@@ -24,7 +24,7 @@ _ADVISED_MINUTES = 2
 
 @dataclass
 class Scan:
-    """What listening to one row showed."""
+    """What reading one row's audio showed. `seconds` are summed over its channels, and `digest` is of its samples."""
 
     row: Row
     fault: str = ""
@@ -40,7 +40,7 @@ class Scan:
 
 @dataclass
 class Validation:
-    """Faults stop training; warnings do not."""
+    """The scan of each row, and the messages about them. Faults stop training; warnings do not."""
 
     scans: list[Scan]
     faults: list[str] = field(default_factory=list)
@@ -54,28 +54,26 @@ class Validation:
         return "\n".join([*lines, *(f"fault: {message}" for message in self.faults)])
 
     def summary(self) -> list[tuple[str, str, int, float, int | str]]:
-        """Language, split, recordings, minutes and speakers."""
+        """A line for each language and split: those two, and its recordings, minutes and speakers ("?" if unknown)."""
         parts = defaultdict(list)
         for scan in self.scans:
             parts[scan.row.language, scan.row.split or "all"].append(scan)
-        return [
-            (
-                language,
-                split,
-                len(own),
-                sum(h.seconds for h in own) / 60,
-                len({folded(h.row.speaker) for h in own} - {""}) or "?",
-            )
-            for (language, split), own in sorted(parts.items())
-        ]
+        lines: list[tuple[str, str, int, float, int | str]] = []
+        for (language, split), scans in sorted(parts.items()):
+            minutes = sum(scan.seconds for scan in scans) / 60
+            speakers = {folded(scan.row.speaker) for scan in scans} - {""}
+            lines.append((language, split, len(scans), minutes, len(speakers) or "?"))
+        return lines
 
 
 def validate(rows: Sequence[Row], cores: int, scan_test_rows: bool = True) -> Validation:
+    """Read the rows' audio, and find unreadable, silent and duplicate rows, overlapping splits and too little data."""
     report = Validation([])
     wanted = [row for row in rows if scan_test_rows or row.split != "test"]
     for row, result, warning in for_each_row(wanted, _scan, cores):
         report.scans.append(Scan(row, fault=str(result)) if isinstance(result, PhonolidError) else result)
-        report.warnings += [warning] if warning else []
+        if warning:
+            report.warnings.append(warning)
     first: dict[bytes, Scan] = {}
     for scan in report.scans:
         place = scan.row.place
@@ -91,9 +89,8 @@ def validate(rows: Sequence[Row], cores: int, scan_test_rows: bool = True) -> Va
                 "If only one is in that language, choose it with --channel or a channel column."
             )
     split = {name: [row for row in rows if row.split == name] for name in ("train", "dev", "test")}
-    report.faults += overlaps(split["train"], split["dev"], "dev") + overlaps(
-        split["train"] + split["dev"], split["test"], "test"
-    )
+    report.faults += overlaps(split["train"], split["dev"], "dev")
+    report.faults += overlaps(split["train"] + split["dev"], split["test"], "test")
     _check_amounts(report)
     return report
 
@@ -121,14 +118,15 @@ def _check_amounts(report: Validation) -> None:
         languages[scan.row.language].append((scan, group))
     if len(languages) < 2:
         report.faults.append(f"{training[0].row.origin}: training needs two languages or more")
-    for language, own in languages.items():
-        place = f"{own[0][0].row.origin}: {language!r}"
-        seconds = np.sum([scan.seconds for scan, _ in own if scan.has_speech and scan.row.split != "dev"])
+    for language, members in languages.items():
+        first_scan, _ = members[0]
+        place = f"{first_scan.row.origin}: {language!r}"
+        seconds = np.sum([scan.seconds for scan, _ in members if scan.has_speech and scan.row.split != "dev"])
         if seconds < LEAST_TRAINING_SECONDS:
             report.faults.append(
                 f"{place} has too little data: {seconds:.0f} s to train on, of {LEAST_TRAINING_SECONDS} needed"
             )
-        elif len({group for scan, group in own if scan.has_speech}) < 2:
+        elif len({group for scan, group in members if scan.has_speech}) < 2:
             report.faults.append(f"{place} has too little data: one speaker or recording, of two needed to calibrate")
         elif seconds < 60 * _ADVISED_MINUTES:
             report.warnings.append(

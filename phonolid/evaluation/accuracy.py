@@ -12,10 +12,12 @@ from phonolid.evaluation.metrics import forced_choices
 from phonolid.inference.levels import at_level, default_level, pool_dialects
 
 _Z_95 = 1.959964
+# Below this, a variance is only rounding.
+_LEAST_VARIANCE = 1e-12
 
 
 class HeldOutAccuracy(NamedTuple):
-    """`share` of the segments is right, with a 95 % `interval`.
+    """The `share` of held-out segments that a model gets right, from 0 to 1, with its 95 % `interval`.
 
     It `beats_chance` if the interval of the mean recall does, which no guess can raise by favouring a large class.
     """
@@ -26,6 +28,7 @@ class HeldOutAccuracy(NamedTuple):
 
     @classmethod
     def of(cls, log_likelihoods: Floats, rows: HeldOut, classes: Sequence[str]) -> Self:
+        """The accuracy of `log_likelihoods[segment, class]`, at the classes' default level."""
         level = default_level(classes)
         names, pooled = pool_dialects(log_likelihoods, classes, level)
         truth = np.array([names.index(at_level(label, level)) for label in classes])[rows.labels]
@@ -41,17 +44,18 @@ def wilson_interval(right: Mask, groups: Ints, weights: Floats) -> tuple[float, 
     A bootstrap would give no width where all are right, as they often are by luck among a few speakers.
     """
     weights = weights / weights.sum()
-    share, (_, members) = float(weights @ right), np.unique(groups, return_inverse=True)
+    share = float(weights @ right)
+    _, members = np.unique(groups, return_inverse=True)
     speakers = members.max() + 1
     fewest, most = 1 / np.sum(np.bincount(members, weights) ** 2), 1 / np.sum(weights**2)
     variance = np.sum(np.bincount(members, weights * (right - share)) ** 2)
-    count = fewest
-    if speakers > 1 and variance > 1e-12:
+    effective_count = fewest
+    if speakers > 1 and variance > _LEAST_VARIANCE:
         # A variance from few speakers is itself unsure.
-        doubt = (stdtrit(speakers - 1, 0.975) / _Z_95) ** 2 * speakers / (speakers - 1)
-        count = np.clip(share * (1 - share) / (variance * doubt), fewest, most)
-    pull = _Z_95**2 / count
-    reach = np.sqrt(pull * max(0, share * (1 - share)) + pull**2 / 4)
-    return max(0.0, float((share + pull / 2 - reach) / (1 + pull))), min(
-        1.0, float((share + pull / 2 + reach) / (1 + pull))
-    )
+        inflation = (stdtrit(speakers - 1, 0.975) / _Z_95) ** 2 * speakers / (speakers - 1)
+        effective_count = np.clip(share * (1 - share) / (variance * inflation), fewest, most)
+    shrinkage = _Z_95**2 / effective_count
+    half_width = np.sqrt(shrinkage * max(0, share * (1 - share)) + shrinkage**2 / 4)
+    centre = share + shrinkage / 2
+    low, high = (centre - half_width) / (1 + shrinkage), (centre + half_width) / (1 + shrinkage)
+    return max(0.0, float(low)), min(1.0, float(high))

@@ -27,7 +27,10 @@ Findings = dict[str, Any]
 
 
 def evaluate_model(model: Model, rows: Sequence[Row], level: Level | None, include_seen: bool, cores: int) -> Findings:
-    """The measures of the rows that are new to the model, and under `seen_in_training` those of any others."""
+    """The measures of the rows that are new to the model, and under `seen_in_training` those of any others.
+
+    With `include_seen`, or if the model has no fingerprints, all the rows are measured together.
+    """
     identifier = Identifier(model, Options.checked(level=level))
     channels = by_parent(make_segments(rows, None, cores, channel_detector=model.channel_detector))
     scored = _score(model, channels, cores)
@@ -46,20 +49,23 @@ def evaluate_model(model: Model, rows: Sequence[Row], level: Level | None, inclu
 
 
 def _measure(identifier: Identifier, channels: Sequence[Sequence[Segment]], scored: Scored) -> Findings:
-    """Rates are in per cent. Recall and confusions are of the forced choice; `statuses` are what `identify` says."""
+    """The results, recall, confusions and statuses of scored channels, with rates in per cent.
+
+    Recall and confusions are of the forced choice; `statuses` are what `identify` says.
+    """
     if not channels:
         return {"results": [], "recall": {}, "confusions": {}, "statuses": {}}
     task, rows = Task(identifier.pipeline.classes, identifier.candidates.level), [pieces[0] for pieces in channels]
     truth, targets = task.truth(rows), task.targets()
     choices = forced_choices(task.split(scored.log_likelihoods)[0])
-    said = identifier.statuses(scored, np.array([pieces[-1].end - pieces[0].start for pieces in channels]))
+    row_statuses = identifier.statuses(scored, np.array([pieces[-1].end - pieces[0].start for pieces in channels]))
 
     confusions: dict[str, Counter[str]] = defaultdict(Counter)
     statuses: dict[str, Counter[str]] = defaultdict(Counter)
-    for row, true, choice, status in zip(rows, truth, choices, said, strict=True):
-        spoken = at_level(row.language, task.level) if true == OUT_OF_SET else targets[true]
+    for row, target, choice, status in zip(rows, truth, choices, row_statuses, strict=True):
+        spoken = at_level(row.language, task.level) if target == OUT_OF_SET else targets[target]
         confusions[spoken]["no-speech" if choice == UNDECIDED else targets[choice]] += 1
-        statuses["out_of_set" if true == OUT_OF_SET else "known"][status] += 1
+        statuses["out_of_set" if target == OUT_OF_SET else "known"][status] += 1
     results = map(Result.of, task.trials(rows, scored.log_likelihoods)) if "known" in statuses else ()
     return {
         "results": [result.model_dump() for result in results],
@@ -74,10 +80,13 @@ def _measure(identifier: Identifier, channels: Sequence[Sequence[Segment]], scor
 
 
 def _score(model: Model, channels: Sequence[Sequence[Segment]], cores: int) -> Scored:
-    """A batch is a run of one file's rows, and opens it once. A file that is most of the work makes several."""
-    files = [list(same) for _, same in groupby(channels, lambda pieces: pieces[0].path)]
+    """The scores of each channel, computed in batches.
+
+    A batch is a run of one file's rows, and opens it once. A file that is most of the work makes several.
+    """
+    files = [list(same_file) for _, same_file in groupby(channels, lambda pieces: pieces[0].path)]
     size = math.ceil(len(channels) / cores)
-    batches = [same[first : first + size] for same in files for first in range(0, len(same), size)]
+    batches = [same_file[first : first + size] for same_file in files for first in range(0, len(same_file), size)]
     by_channel = chain.from_iterable(in_processes(partial(_score_batch, model), batches, cores))
     parts = with_progress(by_channel, "Scoring", len(channels), "recordings")
     return Scored(*map(np.concatenate, zip(*parts, strict=True)))

@@ -15,6 +15,7 @@ from phonolid.corpus.folds import find_groups
 from phonolid.corpus.labels import language_of, within
 from phonolid.corpus.manifest import Row
 from phonolid.corpus.nist_keys import TARGETS_2007
+from phonolid.corpus.separators import find_separator, split_line
 from phonolid.errors import PhonolidError, raise_faults
 from phonolid.evaluation.metrics import OUT_OF_SET, forced_choices
 from phonolid.evaluation.trials import Trials, by_duration
@@ -37,11 +38,12 @@ _Verdicts = dict[str, dict[str, _Verdict]]
 
 
 def trial_lines(task: str, trials: Trials, test_labels: Collection[str]) -> Iterator[str]:
-    """`test_labels` are those of the whole test, out-of-set ones too."""
+    """A line for each segment and target. `test_labels` are those of the whole test, out-of-set ones too."""
     names = _target_names(task, trials.targets, test_labels)
     labels = [_true_label(*pair) for pair in zip(trials.labels, trials.truth, strict=True)]
-    segments = [_bare(own) for own in trials.ids]
-    segments = segments if len(set(segments)) == len(segments) else list(map(_token, trials.ids))
+    segments = list(map(_bare, trials.ids))
+    if len(set(segments)) < len(segments):
+        segments = list(map(_token, trials.ids))
     for segment, label, ratios in zip(segments, labels, trials.ratios, strict=True):
         for name, ratio in zip(map(_token, names), ratios, strict=True):
             decision = "t" if ratio > 0 else "f"
@@ -49,7 +51,10 @@ def trial_lines(task: str, trials: Trials, test_labels: Collection[str]) -> Iter
 
 
 def _target_names(task: str, targets: Sequence[str], test_labels: Collection[str]) -> Sequence[str]:
-    """As NIST's scorer knows them, where that leaves no doubt: a language in the general test, and else a dialect."""
+    """The targets' names as NIST's scorer knows them, where that leaves no doubt.
+
+    Those are languages in the general test, and dialects in any other.
+    """
     if task != GENERAL:
         short = [target.rpartition(".")[2] for target in targets]
         return short if len(set(short)) == len(short) else targets
@@ -62,56 +67,82 @@ def _target_names(task: str, targets: Sequence[str], test_labels: Collection[str
 
 
 def _true_label(label: str, truth: int) -> str:
-    """The scorer would take German in 2005 for a target of 2007, so it gets its own name for what is out-of-set."""
-    return _SCORERS_OUT_OF_SET if truth == OUT_OF_SET and any(t in label.lower() for t in TARGETS_2007) else label
+    """The label to write as a segment's true language.
+
+    The scorer would take German in 2005 for a target of 2007, so it gets its own name for what is out-of-set.
+    """
+    if truth == OUT_OF_SET and any(target in label.lower() for target in TARGETS_2007):
+        return _SCORERS_OUT_OF_SET
+    return label
 
 
 def _token(text: str) -> str:
+    """The text as one field, with its white space percent-encoded."""
     return re.sub(r"\s", lambda blank: f"%{ord(blank[0]):02X}", text)
 
 
 def _bare(segment: str) -> str:
-    """As NIST names it, without the set that our importers put first."""
+    """A segment's id as NIST has it, without the set that our importers put first."""
     return _token(re.sub(r"^lid\d\d[de]1:", "", segment))
 
 
 def read_trials(path: Path, key: Sequence[Row]) -> Iterator[tuple[str, Trials]]:
-    """Each test of the file, by condition and duration. Every trial that the key calls for must be there."""
-    rows = {folded(name(row.id)): row for name in (_bare, _token) for row in key}
+    """The name and the trials of each test in a file, by condition and duration.
+
+    Every trial that the key calls for must be there.
+    """
+    rows = {folded(_bare(row.id)): row for row in key} | {folded(_token(row.id)): row for row in key}
     for (test, condition), verdicts in _parse(path).items():
         # A row with two different channels is scored as two segments.
         found = {name: rows.get(name) or rows.get(re.sub(r"-c\d+$", "", name)) for name in verdicts}
-        raise_faults([f"{_first(verdicts[name])}: {name} is not in the key" for name, row in found.items() if not row])
+        unlisted = [name for name, row in found.items() if not row]
+        raise_faults([f"{_first_origin(verdicts[name])}: {name} is not in the key" for name in unlisted])
         scored = {name: row for name, row in found.items() if row}
         yield from ((test, trials) for trials in _trials(f"{path}: {test}", condition, verdicts, scored, key))
 
 
-def _first(verdicts: dict[str, _Verdict]) -> str:
+def _first_origin(verdicts: dict[str, _Verdict]) -> str:
     return next(iter(verdicts.values())).origin
 
 
 def _parse(path: Path) -> dict[tuple[str, str], _Verdicts]:
+    """The verdicts in a file, by test and condition."""
     tests: dict[tuple[str, str], _Verdicts] = defaultdict(lambda: defaultdict(dict))
     faults = []
     for number, line in enumerate(read_text(path).split("\n"), start=1):
-        # Ids may hold commas, so those are taken for separators only where blanks will not do.
-        cells = (line.split(), *([cell.strip(' "\t') for cell in line.strip().split(mark)] for mark in ";,"))
-        fields = next(filter(None, (_LINE.fullmatch(" ".join(own).strip()) for own in cells)), None)
+        fields = _fields(line)
         if not fields:
-            if line.strip(" \t,;") and line.lstrip()[0] not in "#;" and (tests or number > _MOST_TITLE_LINES):
+            is_blank_or_comment = not line.strip(" \t,;") or line.lstrip()[0] in "#;"
+            is_title = not tests and number <= _MOST_TITLE_LINES
+            if not is_blank_or_comment and not is_title:
                 faults.append(f"{path}:{number}: expected a test, target, condition, segment, t or f, and a score")
             continue
         test, target, condition, segment, decision, score = map(folded, fields.groups())
         if not re.fullmatch(r"[-+]?(\d+[.,]?\d*|\.\d+)(e[-+]?\d+)?", score) or math.isinf(_number(score)):
             faults.append(f"{path}:{number}: the score {score!r} is not a number")
-        elif target in (own := tests[test, condition][segment]):
-            faults.append(f"{path}:{number}: repeats the trial at {own[target].origin}")
+            continue
+        of_segment = tests[test, condition][segment]
+        if target in of_segment:
+            faults.append(f"{path}:{number}: repeats the trial at {of_segment[target].origin}")
         else:
-            own[target] = _Verdict(decision[0] == "t", _number(score), f"{path}:{number}")
+            of_segment[target] = _Verdict(decision[0] == "t", _number(score), f"{path}:{number}")
     raise_faults(faults)
     if not tests:
         raise PhonolidError(f"{path}:1: holds no trials")
     return tests
+
+
+def _fields(line: str) -> re.Match[str] | None:
+    """The fields of a trial's line. Ids may hold commas, so those separate only where blanks will not do."""
+    line = line.strip()
+    if fields := _LINE.fullmatch(" ".join(line.split())):
+        return fields
+
+    def match(cells: list[str]) -> re.Match[str] | None:
+        return _LINE.fullmatch(" ".join(cell.strip(' "\t') for cell in cells).strip())
+
+    separator = find_separator(line, ";,", match)
+    return match(split_line(line, separator)) if separator else None
 
 
 def _number(text: str) -> float:
@@ -119,7 +150,10 @@ def _number(text: str) -> float:
 
 
 def _target_of(label: str, targets: Sequence[str]) -> int:
-    """By the start of the label, or else by any part of it: `mandarin` is the target of `chinese.mandarin.taiwan`."""
+    """The number of a label's target, or OUT_OF_SET.
+
+    It is found by the label's start, or else by any part of it: `mandarin` is the target of `chinese.mandarin.taiwan`.
+    """
     label = folded(_token(label))
     owner = within(label, targets) or next((part for part in label.split(".")[::-1] if part in targets), None)
     return targets.index(owner) if owner else OUT_OF_SET
@@ -128,23 +162,21 @@ def _target_of(label: str, targets: Sequence[str]) -> int:
 def _trials(
     name: str, condition: str, verdicts: _Verdicts, rows: dict[str, Row], key: Sequence[Row]
 ) -> Iterator[Trials]:
-    targets = sorted({target for own in verdicts.values() for target in own})
+    """The trials of one test and condition, for each duration. `rows` has the key's row of each scored segment."""
+    targets = sorted({target for of_segment in verdicts.values() for target in of_segment})
     owners = {label: _target_of(label, targets) for label in {row.language for row in key}}
     used = {row.id for row in key if condition == "open" or owners[row.language] != OUT_OF_SET}
     if len(targets) < 2 or set(owners.values()) == {OUT_OF_SET}:
         raise PhonolidError(f"{name} needs two or more targets, and one that the key has. It has {', '.join(targets)}.")
     rows = {segment: row for segment, row in rows.items() if row.id in used}
     missing = used - {row.id for row in rows.values()}
-    raise_faults(
-        [f"{name}, {condition} set: has no trial of {row.id} ({row.origin})" for row in key if row.id in missing]
-        + [
-            f"{_first(verdicts[own])}: {own} has no trial for {t}"
-            for own in rows
-            for t in targets
-            if t not in verdicts[own]
-        ]
-    )
+    faults = [f"{name}, {condition} set: has no trial of {row.id} ({row.origin})" for row in key if row.id in missing]
+    for segment in rows:
+        lacking = [target for target in targets if target not in verdicts[segment]]
+        faults += [f"{_first_origin(verdicts[segment])}: {segment} has no trial for {target}" for target in lacking]
+    raise_faults(faults)
     table = np.array([[verdicts[segment][target][:2] for target in targets] for segment in rows])
+    accepted, ratios = table[:, :, 0] > 0, table[:, :, 1]
     listed = [row.model_copy(update={"path": row.path or row.id}) for row in rows.values()]
     labels, truth = np.array([row.language for row in listed]), np.array([owners[row.language] for row in listed])
     whole = Trials(
@@ -155,11 +187,11 @@ def _trials(
         labels=labels,
         groups=find_groups(listed),
         truth=truth,
-        log_likelihoods=table[:, :, 1],
-        ratios=table[:, :, 1],
-        accepted=table[:, :, 0] > 0,
-        choices=forced_choices(table[:, :, 1]),
+        log_likelihoods=ratios,
+        ratios=ratios,
+        accepted=accepted,
+        choices=forced_choices(ratios),
     )
-    for duration, own in by_duration(listed, np.ones(len(listed), bool)).items():
-        if (truth[own] != OUT_OF_SET).any():
-            yield whole.rows(own, duration)
+    for duration, of_duration in by_duration(listed, np.ones(len(listed), bool)).items():
+        if (truth[of_duration] != OUT_OF_SET).any():
+            yield whole.rows(of_duration, duration)

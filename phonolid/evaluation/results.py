@@ -13,6 +13,8 @@ from phonolid.evaluation.trials import Trials
 
 
 class Result(Record):
+    """The measures of one duration and condition. `eer_low` and `eer_high` bound the EER's 95 % interval."""
+
     duration: str
     condition: str
     segments: int
@@ -28,12 +30,14 @@ class Result(Record):
     def of(cls, trials: Trials) -> Self:
         ratios, truth = trials.ratios, trials.truth
         low, high = metrics.eer_interval(ratios, truth, trials.groups)
+        # Cavg is that of the decisions, which a trial file need not have made at a ratio of 0.
+        signed_decisions = trials.accepted - 0.5
         rates = _per_cent(
             accuracy=np.mean(trials.choices == truth),
             eer=metrics.eer(ratios, truth),
             eer_low=low,
             eer_high=high,
-            cavg=metrics.cavg(trials.accepted - 0.5, truth),
+            cavg=metrics.cavg(signed_decisions, truth),
             min_cavg=metrics.min_cavg(ratios, truth),
         )
         cllr = round(metrics.cllr(ratios, truth), 3)
@@ -41,7 +45,10 @@ class Result(Record):
 
 
 class Comparison(Record):
-    """`change` is the EER less the baseline's. `p` is the one-tailed chance of no gain, by the paired bootstrap."""
+    """A system against a baseline on the same trials.
+
+    `change` is the EER less the baseline's. `p` is the one-tailed probability of no gain, by the paired bootstrap.
+    """
 
     duration: str
     condition: str
@@ -54,18 +61,25 @@ class Comparison(Record):
 
     @classmethod
     def of(cls, trials: Trials, baseline: Trials) -> Self:
-        own, other = (metrics.eer(side.ratios, side.truth) for side in (trials, baseline))
-        own_draws, other_draws = (metrics.eer_draws(s.ratios, s.truth, s.groups) for s in (trials, baseline))
-        changes = own_draws - other_draws
+        eer, baseline_eer = metrics.eer(trials.ratios, trials.truth), metrics.eer(baseline.ratios, baseline.truth)
+        draws = metrics.eer_draws(trials.ratios, trials.truth, trials.groups)
+        baseline_draws = metrics.eer_draws(baseline.ratios, baseline.truth, baseline.groups)
+        changes = draws - baseline_draws
         low, high = metrics.interval(changes)
-        rates = _per_cent(eer=own, baseline_eer=other, change=own - other, change_low=low, change_high=high)
+        rates = _per_cent(
+            eer=eer, baseline_eer=baseline_eer, change=eer - baseline_eer, change_low=low, change_high=high
+        )
         # With one speaker every draw is the test itself, which shows nothing.
         no_gain = (1 + np.sum(changes >= 0)) / (1 + len(changes)) if np.ptp(trials.groups) else 1
         return cls(duration=trials.duration, condition=trials.condition, p=round(no_gain, 3), **rates)
 
 
 class LanguageResult(Record):
-    """For one label of the test: its target's detector on its own segments, against those of all other targets."""
+    """The measures of one label of the test.
+
+    `errors` are those of the forced choice. `eer` is of its target's detector on its own segments, against those of
+    all other targets, and is "" if there are none.
+    """
 
     language: str
     segments: int
@@ -74,17 +88,18 @@ class LanguageResult(Record):
 
 
 def by_language(trials: Trials) -> Iterator[LanguageResult]:
-    """Each target, followed by its dialects."""
+    """The result of each target, followed by those of its dialects."""
     for target in np.unique(trials.truth):
-        name, own = trials.targets[target], trials.truth == target
-        dialects = {label: trials.labels == label for label in sorted(set(trials.labels[own].tolist()))}
-        for label, rows in ({name: own} | {d: r for d, r in dialects.items() if folded(d) != folded(name)}).items():
-            used = rows | ~own
+        name, of_target = trials.targets[target], trials.truth == target
+        labels = sorted(set(trials.labels[of_target].tolist()))
+        dialects = {label: trials.labels == label for label in labels if folded(label) != folded(name)}
+        for label, rows in ({name: of_target} | dialects).items():
+            used = rows | ~of_target
             rates = _per_cent(
                 errors=np.mean(trials.choices[rows] != target),
                 eer=metrics.eer(trials.ratios[used][:, [target]], np.where(rows[used], 0, OUT_OF_SET)),
             )
-            eer = "" if own.all() else rates["eer"]
+            eer = "" if of_target.all() else rates["eer"]
             yield LanguageResult(language=label, segments=rows.sum(), errors=rates["errors"], eer=eer)
 
 

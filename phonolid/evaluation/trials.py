@@ -25,9 +25,10 @@ _MOST_NOMINAL_DURATIONS = 12
 
 @dataclass(frozen=True)
 class Trials:
-    """The segments of one duration and condition.
+    """The detection trials of one duration and condition. Each array has a row for each segment.
 
-    `truth` and `choices` are targets' numbers, or OUT_OF_SET. A choice may also be UNDECIDED.
+    `log_likelihoods`, their `ratios` and the decisions `accepted` have a column for each target. `truth` and
+    `choices` are targets' numbers, or OUT_OF_SET. A choice may also be UNDECIDED.
     """
 
     duration: str
@@ -43,7 +44,10 @@ class Trials:
     choices: Ints
 
     def rows(self, chosen: Mask, duration: str) -> Self:
-        arrays: dict[str, Any] = {name: own[chosen] for name, own in vars(self).items() if isinstance(own, np.ndarray)}
+        """The trials of the chosen segments, under the name of another duration."""
+        arrays: dict[str, Any] = {
+            name: value[chosen] for name, value in vars(self).items() if isinstance(value, np.ndarray)
+        }
         return replace(self, duration=duration, **arrays)
 
 
@@ -56,13 +60,19 @@ class Task:
     chosen: Sequence[str] = ()
 
     def targets(self) -> list[str]:
-        """A chosen target may be any start of a label, and then has all the classes that it starts."""
+        """The sorted names of the targets: the `chosen` ones, or else all at the task's level.
+
+        A chosen target may be any start of a label, and then has all the classes that it starts.
+        """
         starts = (label.rsplit(".", cut)[0] for label in self.classes for cut in range(1 + label.count(".")))
         names = {folded(name): name for name in starts}
         if unknown := [name for name in self.chosen if folded(name) not in names]:
             valid = ", ".join(sorted(names.values()))
             raise PhonolidError(f"{', '.join(unknown)}: not among the trained languages, which are {valid}.")
-        wanted = {names[folded(name)] for name in self.chosen} or {at_level(c, self.level) for c in self.classes}
+        if self.chosen:
+            wanted = {names[folded(name)] for name in self.chosen}
+        else:
+            wanted = {at_level(label, self.level) for label in self.classes}
         targets = sorted(wanted & {within(label, wanted) for label in self.classes})
         if len(targets) < 2:
             raise PhonolidError(f"Detection needs two or more targets, but the only {self.level} is {targets[0]!r}.")
@@ -71,25 +81,25 @@ class Task:
     def owners(self, rows: Sequence[Row]) -> Ints:
         """The number of each row's target, or OUT_OF_SET."""
         targets = self.targets()
-        owners = {label: within(label, targets) for label in {row.language for row in rows}}
-        return np.array([targets.index(own) if (own := owners[row.language]) else OUT_OF_SET for row in rows])
+        numbers = {}
+        for label in {row.language for row in rows}:
+            target = within(label, targets)
+            numbers[label] = targets.index(target) if target else OUT_OF_SET
+        return np.array([numbers[row.language] for row in rows])
 
     def truth(self, rows: Sequence[Row]) -> Ints:
+        """The `owners` of the rows. A row that names only the language of a target dialect is a fault."""
         targets, truth = self.targets(), self.owners(rows)
-        vague = (row for row, true in zip(rows, truth, strict=True) if true == OUT_OF_SET)
-        raise_faults(
-            [
-                f"{row.origin}: {row.language!r} does not say which dialect it is"
-                for row in vague
-                if any(within(target, [row.language]) for target in targets)
-            ]
-        )
+        out_of_set = [row for row, number in zip(rows, truth, strict=True) if number == OUT_OF_SET]
+        vague = [row for row in out_of_set if any(within(target, [row.language]) for target in targets)]
+        raise_faults([f"{row.origin}: {row.language!r} does not say which dialect it is" for row in vague])
         return truth
 
     def split(self, log_likelihoods: Floats) -> tuple[Floats, Floats]:
         """The log-likelihoods of the targets, and of the other trained languages."""
         targets = self.targets()
-        names, pooled = pool(log_likelihoods, [within(c, targets) or at_level(c, self.level) for c in self.classes])
+        owners = [within(label, targets) or at_level(label, self.level) for label in self.classes]
+        names, pooled = pool(log_likelihoods, owners)
         is_target = np.isin(names, targets)
         return pooled[:, is_target], pooled[:, ~is_target]
 
@@ -101,7 +111,8 @@ class Task:
                 f"{rows[0].origin}: no test row is in one of the targets ({', '.join(names)}). "
                 "Out-of-set speech is tested together with in-set speech, as in `tests: [inside+outside]`."
             )
-        spelling, (targets, others) = one_spelling(row.language for row in rows), self.split(log_likelihoods)
+        spelling = one_spelling(row.language for row in rows)
+        targets, others = self.split(log_likelihoods)
         ids, labels = np.array([row.parent for row in rows]), np.array([spelling[row.language] for row in rows])
         groups = find_groups(rows)
 
@@ -121,6 +132,7 @@ class Task:
 
 
 def by_duration(rows: Sequence[Row], whole: Mask) -> dict[str, Mask]:
+    """A mask of the rows of each nominal duration. `whole` flags those that are not cuts, and is the mask of "all"."""
     durations = np.array([row.duration or np.nan for row in rows])
     if len(set(durations[whole & ~np.isnan(durations)])) > _MOST_NOMINAL_DURATIONS:
         log.warning("%s: the durations look measured, not nominal, so they get no rows of their own", rows[0].origin)

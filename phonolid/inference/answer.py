@@ -9,13 +9,22 @@ Status = Literal["ok", "unknown", "no-speech", "too-short", "error"]
 
 
 class Span(Record):
+    """A stretch of a timeline in one language. Its times are in seconds from the start of the recording."""
+
     start: float
     end: float
     language: str
 
 
 class Contribution(Record):
-    """`weight` is what the n-gram adds to the log-likelihood of the answer, over that of the other languages."""
+    """An n-gram that speaks for an answer.
+
+    Attributes:
+        ngram: Its phones.
+        tokenizer: The name of the tokenizer that counted it.
+        weight: What it adds to the log-likelihood of the answer, over that of the other languages.
+        heard_at: A few times at which it is clearest, in seconds from the start of the recording.
+    """
 
     ngram: tuple[str, ...]
     tokenizer: str
@@ -24,9 +33,22 @@ class Contribution(Record):
 
 
 class Answer(Record):
-    """For one channel. `language` is None unless the status is `ok`. The likeliest language comes first.
+    """The language of one channel of a recording.
 
-    `track` is set where a file has several sound tracks, and `warning` where some of its audio was lost.
+    Attributes:
+        path: The recording's path or name, or None if it has none, as bytes and samples do not.
+        channel: The channel, counted from 0. It may be None with the status `error`.
+        status: `ok`; `unknown` if the speech fits none of the languages, or the top probability is below
+            `min_confidence`; `no-speech`; `too-short` for under 0.6 s of speech; or `error` if the audio cannot be
+            read, for which `Model.identify` raises instead.
+        language: The likeliest language. It is None unless the status is `ok`.
+        probabilities: Each language's posterior, likeliest first. It is empty unless the status is `ok` or `unknown`.
+        speech_seconds: How much speech was scored.
+        timeline: The spans of each language in order, if they were asked for.
+        explanation: The n-grams that weighed most, heaviest first, if they were asked for.
+        error: What went wrong, with the status `error`.
+        track: The channel's sound track, counted from 0, where a file has several.
+        warning: What was lost from the audio, if any was.
     """
 
     path: str | None
@@ -42,5 +64,6 @@ class Answer(Record):
     warning: str | None = None
 
     def to_json(self) -> str:
+        """The line that `identify --json` prints. The fields from `timeline` on are left out where they are None."""
         optional = ("timeline", "explanation", "error", "track", "warning")
         return json.dumps(self.model_dump(exclude={name for name in optional if getattr(self, name) is None}))

@@ -1,4 +1,4 @@
-"""The n-grams that weighed most for an answer or a class, and where they were heard."""
+"""The n-grams that weighed most for an answer or a class, and where they occur."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from scipy.sparse import csr_matrix
 
 from phonolid.audio.sound import FRAMES_PER_SECOND, Sound
 from phonolid.classifiers.vsm import Vsm
-from phonolid.core.records import Floats
+from phonolid.core.records import Floats, Mask
 from phonolid.core.statistics import Statistics
 from phonolid.extractors.bank import Bank
 from phonolid.inference.answer import Contribution
@@ -17,7 +17,10 @@ from phonolid.inference.pipeline import Pipeline
 _NGRAMS_LISTED, _TIMES_LISTED = 10, 3
 # Long enough for a trigram, wherever it falls among windows that overlap by half.
 _WINDOW_SECONDS = 0.6
+# The back end's scales depend on the length of the speech. A class's n-grams are weighed at this one.
 _USUAL_SECONDS = 10.0
+# An occurrence is listed only if the best one's count is at most so many times its own.
+_MOST_COUNT_RATIO = 3
 
 
 class _BankWeights(NamedTuple):
@@ -27,8 +30,14 @@ class _BankWeights(NamedTuple):
     bank: Bank
     weights: Floats
 
+    def only(self, columns: Mask) -> "_BankWeights":
+        """The same, with a weight of 0 for all other columns."""
+        return self._replace(weights=self.weights * columns)
+
 
 class _Ngram(NamedTuple):
+    """A column of a bank's counts, and what it adds to a contrast."""
+
     weight: float
     front_end: int
     bank: Bank
@@ -43,7 +52,10 @@ class _Ngram(NamedTuple):
 def explain(
     pipeline: Pipeline, statistics: Sequence[Statistics], contrast: Floats, pieces: Iterable[tuple[float, Sound]]
 ) -> tuple[Contribution, ...]:
-    """The n-grams of one segment that add most to a contrast of classes, with their times among its pieces."""
+    """The n-grams of one segment that add most to a contrast of classes, heaviest first, with their times.
+
+    `statistics` are those of each branch. `pieces` are the segment's sounds, each with its start in seconds.
+    """
     scales = pipeline.backend.stream_scales(statistics[0].seconds)[0]
     ngrams = _heaviest(_bank_weights(pipeline, contrast, scales, statistics))
     if not ngrams:
@@ -57,27 +69,24 @@ def explain(
                 by_bank[id(ngram.bank)] = _window_counts(pipeline, ngram, frames[ngram.front_end], sound)
             counts, times = by_bank[id(ngram.bank)]
             column = counts[:, ngram.column].tocoo()
-            found[:] = _strongest(
-                [*found, *zip(column.data.tolist(), (start + times[column.row]).tolist(), strict=True)]
-            )
+            in_piece = zip(column.data.tolist(), (start + times[column.row]).tolist(), strict=True)
+            found[:] = _strongest([*found, *in_piece])
     return tuple(
         ngram.contribution(time for _, time in found) for ngram, found in zip(ngrams, occurrences, strict=True)
     )
 
 
-def most_telling(pipeline: Pipeline) -> dict[str, tuple[list[Contribution], list[Contribution]]]:
+def top_ngrams(pipeline: Pipeline) -> dict[str, tuple[list[Contribution], list[Contribution]]]:
     """For each class, the phones and the longer n-grams with the most weight for it. Empty without SVMs."""
-    scales, found = pipeline.backend.stream_scales(np.array([_USUAL_SECONDS]))[0], {}
+    scales = pipeline.backend.stream_scales(np.array([_USUAL_SECONDS]))[0]
+    by_class = {}
     for name, indicator in zip(pipeline.classes, np.eye(len(pipeline.classes)), strict=True):
-        if banks := list(_bank_weights(pipeline, indicator - indicator.mean(), scales)):
-            phones = _heaviest(
-                of_bank._replace(weights=of_bank.weights * (of_bank.bank.orders() == 1)) for of_bank in banks
-            )
-            longer = _heaviest(
-                of_bank._replace(weights=of_bank.weights * (of_bank.bank.orders() > 1)) for of_bank in banks
-            )
-            found[name] = [ngram.contribution() for ngram in phones], [ngram.contribution() for ngram in longer]
-    return found
+        banks = list(_bank_weights(pipeline, indicator - indicator.mean(), scales))
+        if banks:
+            phones = _heaviest(of_bank.only(of_bank.bank.orders() == 1) for of_bank in banks)
+            longer = _heaviest(of_bank.only(of_bank.bank.orders() > 1) for of_bank in banks)
+            by_class[name] = [ngram.contribution() for ngram in phones], [ngram.contribution() for ngram in longer]
+    return by_class
 
 
 def _window_counts(pipeline: Pipeline, ngram: _Ngram, frames: Floats, sound: Sound) -> tuple[csr_matrix, Floats]:
@@ -88,7 +97,8 @@ def _window_counts(pipeline: Pipeline, ngram: _Ngram, frames: Floats, sound: Sou
     counts = ngram.bank.apply((frames[first : first + length] for first in firsts), frame_format).matrix
     # Frames exist for speech alone, so their times are looked up among its moments.
     moments = np.flatnonzero(pipeline.speech(sound, ngram.front_end)) / FRAMES_PER_SECOND
-    return counts, moments.take((firsts + length // 2) * FRAMES_PER_SECOND // frame_format.rate, mode="clip")
+    middles = (firsts + length // 2) * FRAMES_PER_SECOND // frame_format.rate
+    return counts, moments.take(middles, mode="clip")
 
 
 def _bank_weights(
@@ -109,20 +119,24 @@ def _bank_weights(
 
 
 def _heaviest(banks: Iterable[_BankWeights]) -> list[_Ngram]:
-    ngrams = (
-        _Ngram(float(weights[column]), front_end, bank, int(column))
-        for front_end, bank, weights in banks
-        for column in np.argpartition(-weights, min(_NGRAMS_LISTED, len(weights) - 1))[:_NGRAMS_LISTED]
-        if weights[column] > 0
-    )
+    """The n-grams with the highest positive weights in all the banks, heaviest first."""
+    ngrams = []
+    for front_end, bank, weights in banks:
+        top = np.argpartition(-weights, min(_NGRAMS_LISTED, len(weights) - 1))[:_NGRAMS_LISTED]
+        ngrams += [
+            _Ngram(float(weights[column]), front_end, bank, int(column)) for column in top if weights[column] > 0
+        ]
     return sorted(ngrams, key=lambda ngram: -ngram.weight)[:_NGRAMS_LISTED]
 
 
-def _strongest(places: list[tuple[float, float]]) -> list[tuple[float, float]]:
-    """The few highest counts that are in a class with the best, and are not one another's overlap."""
+def _strongest(occurrences: list[tuple[float, float]]) -> list[tuple[float, float]]:
+    """The few occurrences with the highest counts, as pairs of a count and a time.
+
+    Those far weaker than the best are left out, as are those that overlap a stronger one.
+    """
     kept: list[tuple[float, float]] = []
-    for count, time in sorted(places, reverse=True):
-        if len(kept) == _TIMES_LISTED or (kept and count < kept[0][0] / 3):
+    for count, time in sorted(occurrences, reverse=True):
+        if len(kept) == _TIMES_LISTED or (kept and count < kept[0][0] / _MOST_COUNT_RATIO):
             break
         if all(abs(time - other) > _WINDOW_SECONDS for _, other in kept):
             kept.append((count, time))

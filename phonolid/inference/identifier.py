@@ -19,7 +19,7 @@ from phonolid.inference.levels import Level
 from phonolid.inference.pipeline import Pipeline, Scored
 from phonolid.inference.timeline import timeline
 
-# Of speech with its margins. Less than this gets no answer.
+# Less speech than this, with its margins, gets no answer.
 LEAST_SECONDS = 0.6
 
 
@@ -59,23 +59,28 @@ class Identifier:
         )
         findings = {channel: self._identify(recording, channel, threads) for channel in channels}
         return [
-            Answer(path=path, channel=channel, track=recording.track_of(channel), warning=recording.warning(), **found)
-            for channel, found in findings.items()
+            Answer(path=path, channel=channel, track=recording.track_of(channel), warning=recording.warning(), **fields)
+            for channel, fields in findings.items()
         ]
 
     def posteriors(self, scored: Scored) -> Floats:
-        """`[segment, candidate]`"""
+        """`[segment, candidate]`: the posterior probabilities, with the priors applied."""
         return softmax(self.candidates.log_posteriors(scored.log_likelihoods), axis=1)
 
     def statuses(self, scored: Scored, audio_seconds: Floats) -> list[Status]:
-        """In very little audio, the detector cannot tell whether there is speech either."""
+        """The status of each segment, given its seconds of audio, speech or not.
+
+        Very little audio is `too-short` rather than `no-speech`, as the detector cannot tell whether it holds speech.
+        """
         doubtful = self.posteriors(scored).max(axis=1) < self.options.min_confidence
-        unknown = doubtful | (scored.out_of_set & (not self.options.languages))
+        # With `languages` given, the speech is taken to be in one of them.
+        unknown = doubtful if self.options.languages else doubtful | scored.out_of_set
         brief = (audio_seconds > 0) & (audio_seconds < LEAST_SECONDS)
         conditions = [brief, scored.seconds == 0, scored.seconds < LEAST_SECONDS, unknown]
         return np.select(conditions, ["too-short", "no-speech", "too-short", "unknown"], "ok").tolist()
 
     def _identify(self, recording: Recording, channel: int, threads: int) -> dict[str, Any]:
+        """The fields of one channel's answer that depend on its speech."""
         # One piece is kept, with the speech found in it. Many are read again, so that memory stays flat.
         first_seconds = recording.reach(0, PIECE_SECONDS)
         kept = list(self._pieces(recording, channel)) if first_seconds < PIECE_SECONDS else []
@@ -85,28 +90,31 @@ class Identifier:
 
         statistics = self.pipeline.extract_whole((sound for _, sound in pieces()), threads)
         scored = self.pipeline.score(statistics)
+        # Digital silence is `no-speech` however short it is.
         silent = bool(kept) and not kept[0][1].samples.any()
         (status,) = self.statuses(scored, np.array([0 if silent else first_seconds]))
-        found: dict[str, Any] = {"status": status, "speech_seconds": round(scored.seconds[0], 2)}
-        found |= {
+        fields: dict[str, Any] = {"status": status, "speech_seconds": round(scored.seconds[0], 2)}
+        fields |= {
             "timeline": () if self.options.timeline else None,
             "explanation": () if self.options.explain else None,
         }
         if status not in ("ok", "unknown"):
-            return found
+            return fields
         (posteriors,) = self.posteriors(scored)
         order = np.argsort(-posteriors, kind="stable")
         best = self.candidates.names[order[0]]
-        found["language"] = best if status == "ok" else None
-        found["probabilities"] = {self.candidates.names[k]: posteriors[k] for k in order[: self.options.top]}
+        fields["language"] = best if status == "ok" else None
+        fields["probabilities"] = {
+            self.candidates.names[number]: posteriors[number] for number in order[: self.options.top]
+        }
         if self.options.timeline:
-            found["timeline"] = timeline(self.pipeline, self.candidates, pieces())
+            fields["timeline"] = timeline(self.pipeline, self.candidates, pieces())
         if self.options.explain:
-            found["explanation"] = explain(self.pipeline, statistics, self.candidates.contrast(best), pieces())
-        return found
+            fields["explanation"] = explain(self.pipeline, statistics, self.candidates.contrast(best), pieces())
+        return fields
 
     def _pieces(self, recording: Recording, channel: int) -> Iterator[tuple[float, Sound]]:
-        """Each piece with its start, until `max_seconds` of speech have been pieces."""
+        """Each piece of the channel with its start in seconds, up to `max_seconds` of speech."""
         wanted = round(self.options.max_seconds * FRAMES_PER_SECOND) if self.options.max_seconds else None
         for start, end in recording.spans(0, math.inf):
             sound = recording.sound(channel, start, end)

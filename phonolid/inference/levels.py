@@ -12,22 +12,29 @@ Level = Literal["language", "dialect"]
 
 
 def default_level(classes: Sequence[str]) -> Level:
+    """The level of answers unless one is asked for: "dialect" if all classes are of one language, else "language"."""
     return "dialect" if len(set(map(language_of, classes))) == 1 else "language"
 
 
 def at_level(label: str, level: Level) -> str:
+    """The label without its dialect at the level "language", and else as it is."""
     return language_of(label) if level == "language" else label
 
 
 def pool_dialects(log_likelihoods: Floats, classes: Sequence[str], level: Level) -> tuple[list[str], Floats]:
+    """The sorted names at a level, and their log-likelihoods `[segment, name]`, from those of the classes."""
     return pool(log_likelihoods, [at_level(label, level) for label in classes])
 
 
 def pool(log_likelihoods: Floats, owners: Sequence[str]) -> tuple[list[str], Floats]:
-    """The names of the classes' owners, and their log-likelihoods. An owner's classes are equally likely."""
+    """The sorted names in `owners`, which has one for each class, and their log-likelihoods `[segment, name]`.
+
+    The classes of one name are equally likely.
+    """
     names = sorted(set(owners))
     return names, np.column_stack([log_mean_exp(log_likelihoods[:, np.array(owners) == name]) for name in names])
 
 
 def log_mean_exp(log_likelihoods: Floats) -> Floats:
+    """The logarithm of the mean likelihood in each row."""
     return np.logaddexp.reduce(log_likelihoods, axis=1) - np.log(log_likelihoods.shape[1])

@@ -32,9 +32,9 @@ class Model(Pipeline):
 
     Attributes:
         classes: The labels that it was trained on.
-        held_out_accuracy: That of the cross-validation or the `dev` rows, from 0 to 1.
+        held_out_accuracy: Its accuracy in cross-validation or on the `dev` rows, from 0 to 1.
         held_out_interval: Its 95 % interval, which models of format 1 lack.
-        no_better_than_chance: If so, its probabilities are kept nearly equal.
+        no_better_than_chance: Whether it failed to beat guessing. If so, its probabilities are kept nearly equal.
         provenance: When, how and on how much it was trained.
         training_fingerprints: Hashes of its training recordings and speakers, which models of format 1 lack.
     """

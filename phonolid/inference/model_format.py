@@ -15,13 +15,15 @@ P = TypeVar("P", bound=Pipeline)
 
 
 def write_model(model: Pipeline, folder: Path) -> None:
+    """Write `model.json` and `model.npz` into a folder, in the current format."""
     storage.save(model, folder, "model", format=FORMAT)
 
 
 def read_model(model_type: type[P], folder: Path) -> P:
     """The model in a folder, migrated if it is in an earlier format."""
     # A later format need not have the same archive, so this comes first.
-    if (number := stored_format(folder)) and number > FORMAT:
+    number = stored_format(folder)
+    if number is not None and number > FORMAT:
         raise ModelError(
             f"{folder}: written in format {number} by a newer phonolid; this one reads format {FORMAT}. "
             "Upgrade phonolid."

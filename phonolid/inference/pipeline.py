@@ -43,6 +43,7 @@ class Scored(NamedTuple):
     out_of_set: Mask
 
     def rows(self, chosen: Mask) -> "Scored":
+        """The scores of the chosen segments."""
         return Scored(self.log_likelihoods[chosen], self.seconds[chosen], self.out_of_set[chosen])
 
 
@@ -82,6 +83,7 @@ class Pipeline(Record):
         )
 
     def frames(self, front_end: int, sound: Sound) -> Floats:
+        """`[frame, dimension]`: the frames of the sound's speech, from the front end with that number."""
         return self.front_ends[front_end].source.frames(sound, self.speech(sound, front_end))
 
     def extract(self, sounds: Sequence[Sound]) -> list[Statistics]:

@@ -19,7 +19,10 @@ _LONGEST_PAUSE_SECONDS = 5.0
 
 
 def timeline(pipeline: Pipeline, candidates: Candidates, pieces: Iterable[tuple[float, Sound]]) -> tuple[Span, ...]:
-    """Each window is scored by itself, since an encoder's frames would carry the language of their context."""
+    """The spans of each language in a channel, from its pieces, each with its start in seconds.
+
+    Each window is scored by itself, since an encoder's frames would carry the language of their context.
+    """
     times, log_posteriors = [], []
     for start, sound in pieces:
         if windows := speech_windows(pipeline.speech(sound)):
@@ -35,19 +38,28 @@ def timeline(pipeline: Pipeline, candidates: Candidates, pieces: Iterable[tuple[
 
 
 def speech_windows(speech: Mask) -> list[tuple[int, int]]:
-    """Windows of a few seconds that end at pauses where they can, as that is where speakers change."""
+    """Windows of a few seconds, each as its first and its end frame in the mask.
+
+    They end at pauses where they can, as that is where speakers change.
+    """
     phrases: list[list[int]] = []
     for first, end in runs(speech):
-        close = phrases and first - phrases[-1][1] < _SHORTEST_FRAMES
-        if close and phrases[-1][1] - phrases[-1][0] < _SHORTEST_FRAMES:
-            first = phrases.pop()[0]
+        if phrases:
+            previous_first, previous_end = phrases[-1]
+            # A short phrase joins the next, unless a long pause parts them.
+            if first - previous_end < _SHORTEST_FRAMES and previous_end - previous_first < _SHORTEST_FRAMES:
+                phrases.pop()
+                first = previous_first
         phrases.append([first, end])
-    edges = (np.linspace(first, end, 1 + max(1, round((end - first) / _USUAL_FRAMES))) for first, end in phrases)
-    return [window for own in edges for window in itertools.pairwise(own.astype(int).tolist())]
+    windows: list[tuple[int, int]] = []
+    for first, end in phrases:
+        count = max(1, round((end - first) / _USUAL_FRAMES))
+        windows += itertools.pairwise(np.linspace(first, end, 1 + count).astype(int).tolist())
+    return windows
 
 
 def viterbi_smoothing(log_posteriors: Floats) -> Ints:
-    """The language of each window, by Viterbi with a cost for each change."""
+    """The language of each window, from `log_posteriors[window, language]`, by Viterbi with a cost for each change."""
     totals = log_posteriors.astype(np.float64)
     for window in range(1, len(totals)):
         totals[window] += np.maximum(totals[window - 1], totals[window - 1].max() - _COST_OF_A_CHANGE)

@@ -18,7 +18,7 @@ from phonolid.evaluation.metrics import UNDECIDED
 from phonolid.evaluation.results import by_language
 from phonolid.evaluation.trials import Trials
 from phonolid.extractors.bank import Bank
-from phonolid.inference.explanation import most_telling
+from phonolid.inference.explanation import top_ngrams
 from phonolid.inference.model import Model
 from phonolid.kaldi import install
 from phonolid.report import plots
@@ -30,7 +30,10 @@ _LIBRARIES = ("phonolid", "snakemake", "numpy", "scipy", "numba", "scikit-learn"
 
 @dataclass(frozen=True)
 class SystemSection:
-    """`closed[test][duration]`. The steps of a sweep of numbers get no details: their curve stands for them."""
+    """What the report shows of one system. `closed[test][duration]` are its closed-set trials.
+
+    The steps of a sweep of numbers get no `details`: their curve stands for them.
+    """
 
     name: str
     held_out_accuracy: float
@@ -39,37 +42,42 @@ class SystemSection:
 
     @classmethod
     def of(cls, name: str, model: Model, trials: Sequence[tuple[str, Trials]], detailed: bool) -> Self:
+        """The section of a system, from its model and its trials, each with the name of its test."""
         closed: dict[str, dict[str, Trials]] = defaultdict(dict)
-        for test, own in trials:
-            if own.condition == "closed":
-                closed[test][own.duration] = own
+        for test, of_test in trials:
+            if of_test.condition == "closed":
+                closed[test][of_test.duration] = of_test
         return cls(name, model.held_out_accuracy, dict(closed), _details(model, closed) if detailed else None)
 
 
 def _details(model: Model, closed: Mapping[str, Mapping[str, Trials]]) -> dict[str, Any]:
-    banks = (own for branch in model.branches for own in branch.extractors if isinstance(own, Bank))
+    extractors = [extractor for branch in model.branches for extractor in branch.extractors]
+    banks = [extractor for extractor in extractors if isinstance(extractor, Bank)]
     return {
-        "tests": {test: _of_test(test, by_duration) for test, by_duration in closed.items()},
-        "telling": most_telling(model),
+        "tests": {test: _test_details(test, by_duration) for test, by_duration in closed.items()},
+        "top_ngrams": top_ngrams(model),
         "origins": {bank.recogniser.name: origins for bank in banks if (origins := bank.phone_origins())},
     }
 
 
-def _of_test(test: str, by_duration: Mapping[str, Trials]) -> dict[str, Any]:
-    whole, named = by_duration["all"], {_duration_name(duration): own for duration, own in by_duration.items()}
+def _test_details(test: str, by_duration: Mapping[str, Trials]) -> dict[str, Any]:
+    whole = by_duration["all"]
+    named = {_duration_name(duration): trials for duration, trials in by_duration.items()}
     languages: dict[str, dict[str, Any]] = defaultdict(dict)
     for duration, trials in named.items():
         for result in by_language(trials):
             languages[result.language][duration] = result
     labels = sorted(set(whole.labels.tolist()))
-    chosen = dict(enumerate(whole.targets)) | ({UNDECIDED: "no speech"} if UNDECIDED in whole.choices else {})
+    choice_names = dict(enumerate(whole.targets))
+    if UNDECIDED in whole.choices:
+        choice_names[UNDECIDED] = "no speech"
     return {
         "plots": [plots.det(test, named), plots.calibration(test, named)],
         "durations": list(named),
         "languages": languages,
-        "targets": list(chosen.values()),
+        "targets": list(choice_names.values()),
         "confusions": {
-            label: [int(np.sum(whole.choices[whole.labels == label] == choice)) for choice in chosen]
+            label: [int(np.sum(whole.choices[whole.labels == label] == choice)) for choice in choice_names]
             for label in labels
         },
     }
@@ -80,7 +88,7 @@ def _duration_name(duration: str) -> str:
 
 
 def _best_curves(systems: Sequence[SystemSection], results: Rows) -> Iterator[Markup]:
-    """For each test and duration. Systems keep their order, and so their colours."""
+    """A DET plot of the best systems for each test and duration. Systems keep their order, and so their colours."""
     by_name = {system.name: system for system in systems}
     for test, by_duration in systems[0].closed.items():
         rows = (row for row in results if (row["test"], row["duration"], row["condition"]) == (test, "all", "closed"))
@@ -91,24 +99,31 @@ def _best_curves(systems: Sequence[SystemSection], results: Rows) -> Iterator[Ma
 
 
 def _sweep_curves(name: str, sweep: Sweep, results: Rows) -> Iterator[Markup]:
-    """The setting with the most values runs across. The others make the lines, or else the durations do."""
+    """The plots of a sweep's EERs.
+
+    The setting with the most values runs across. The others make the lines, or else the durations do.
+    """
     across = int(np.argmax([len(set(values)) for values in zip(*sweep.variants.values(), strict=True)]))
     figures: dict[str, dict[str, list[plots.Point]]] = defaultdict(lambda: defaultdict(list))
     for row in results:
-        if (values := sweep.variants.get(row["system"])) and row["condition"] == "closed":
-            duration, others = _duration_name(row["duration"]), list(zip(sweep.settings, values, strict=True))
-            del others[across]
-            title = ", ".join([name, row["test"], *([duration] if others else [])])
-            line = ", ".join(map(" ".join, others)) or duration
-            figures[title][line].append(
-                plots.Point(values[across], *(float(row[k]) for k in ("eer", "eer_low", "eer_high")))
-            )
+        values = sweep.variants.get(row["system"])
+        if not values or row["condition"] != "closed":
+            continue
+        duration, others = _duration_name(row["duration"]), list(zip(sweep.settings, values, strict=True))
+        del others[across]
+        if others:
+            title, line = f"{name}, {row['test']}, {duration}", ", ".join(map(" ".join, others))
+        else:
+            title, line = f"{name}, {row['test']}", duration
+        point = plots.Point(values[across], float(row["eer"]), float(row["eer_low"]), float(row["eer_high"]))
+        figures[title][line].append(point)
     return (
         plots.sweep(title, sweep.settings[across], lines, sweep.is_numeric(across)) for title, lines in figures.items()
     )
 
 
 def _tables(rows: Rows) -> dict[str, list[Mapping[str, str]]]:
+    """The rows of each test, duration and condition, by the title of their table."""
     tables = defaultdict(list)
     for row in rows:
         tables[f"{row['test']}, {_duration_name(row['duration'])}, {row['condition']} set"].append(row)
@@ -124,6 +139,7 @@ def render(
     sweeps: Mapping[str, Sweep],
     configuration: str,
 ) -> str:
+    """The report as HTML. `results` and `comparisons` are the rows of the experiment's tables, as text."""
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
     return environment.from_string(read_text(template)).render(
         experiment=experiment,

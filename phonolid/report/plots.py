@@ -34,10 +34,20 @@ _STYLE: Any = {
 }
 _DET_TICKS = (0.1, 0.5, 1, 2, 5, 10, 20, 40, 60, 80)
 _DET_POINTS = 400
+# Rates of 0 and 1 lie at infinity on a DET plot.
+_LEAST_RATE = 1e-5
+# The axes start no lower than the best EER divided by this.
+_EER_TO_LOWEST_TICK = 20
 _CONFIDENCE_BINS, _LEAST_IN_A_BIN = 8, 25
+# In steps between values: how far apart a sweep's lines are set, so that their error bars do not hide each other.
+_LINE_OFFSET = 0.05
+# In points: the font size times the characters that fit along an axis.
+_LABEL_ROOM = 380
 
 
 class Point(NamedTuple):
+    """The EER at one value of a swept setting, with its 95 % interval, in per cent."""
+
     label: str
     eer: float
     low: float
@@ -61,17 +71,17 @@ def _svg(axes: Any) -> Markup:
 
 
 def det(title: str, curves: Mapping[str, Trials]) -> Markup:
+    """A DET plot, with a curve for each named set of trials."""
     with _axes(title, "False alarms (%)", "Misses (%)") as axes:
         for name, trials in curves.items():
             rates = metrics.error_rates(trials.ratios, trials.truth)
-            misses, false_alarms = ndtri(np.clip(rates, 1e-5, 1 - 1e-5))
+            misses, false_alarms = ndtri(np.clip(rates, _LEAST_RATE, 1 - _LEAST_RATE))
             # Points evenly along the curve, however many trials there are.
             along = misses - false_alarms
-            kept = np.unique(np.searchsorted(along, np.linspace(along[0], along[-1], _DET_POINTS))).clip(
-                0, len(along) - 1
-            )
+            evenly = np.linspace(along[0], along[-1], _DET_POINTS)
+            kept = np.unique(np.searchsorted(along, evenly)).clip(0, len(along) - 1)
             axes.plot(false_alarms[kept], misses[kept], label=name, linewidth=1.3)
-        least = 100 * min(metrics.eer(trials.ratios, trials.truth) for trials in curves.values()) / 20
+        least = 100 * min(metrics.eer(trials.ratios, trials.truth) for trials in curves.values()) / _EER_TO_LOWEST_TICK
         shown = [tick for tick in _DET_TICKS if tick >= least]
         ticks = ndtri(np.array(shown) / 100)
         axes.plot(ticks, ticks, "-", color="#bbbbbb", linewidth=0.6)
@@ -84,30 +94,33 @@ def det(title: str, curves: Mapping[str, Trials]) -> Markup:
 
 
 def calibration(title: str, curves: Mapping[str, Trials]) -> Markup:
-    """How often the likeliest target is right, among segments of about the same confidence."""
+    """A plot of how often the likeliest target is right, among segments of about the same confidence."""
     with _axes(title, "Top probability (%)", "Right (%)") as axes:
         for name, trials in curves.items():
             confidence, right = softmax(trials.log_likelihoods, axis=1).max(axis=1), trials.choices == trials.truth
             bins = np.array_split(np.argsort(confidence), np.clip(len(right) // _LEAST_IN_A_BIN, 1, _CONFIDENCE_BINS))
-            axes.plot(
-                *([100 * own[rows].mean() for rows in bins] for own in (confidence, right)), marker=".", label=name
-            )
+            confidences = [100 * confidence[rows].mean() for rows in bins]
+            accuracies = [100 * right[rows].mean() for rows in bins]
+            axes.plot(confidences, accuracies, marker=".", label=name)
         axes.plot([0, 100], [0, 100], "-", color="#bbbbbb", linewidth=0.6)
         axes.legend()
         return _svg(axes)
 
 
 def sweep(title: str, setting: str, lines: Mapping[str, Sequence[Point]], joined: bool) -> Markup:
-    """Values stand evenly apart, in the order of the configuration."""
+    """A plot of EERs against a setting's values, with lines between the points if `joined`.
+
+    Values stand evenly apart, in the order of the configuration.
+    """
     with _axes(title, setting, "EER (%), with 95 % interval") as axes:
         for number, (name, points) in enumerate(lines.items()):
             labels, eers, lows, highs = map(np.array, zip(*points, strict=True))
-            places = np.arange(len(points)) + 0.05 * (number - (len(lines) - 1) / 2)
+            places = np.arange(len(points)) + _LINE_OFFSET * (number - (len(lines) - 1) / 2)
             spans = np.maximum([eers - lows, highs - eers], 0)
-            axes.errorbar(
-                places, eers, spans, marker="o", markersize=4, linewidth=1.3 * joined, elinewidth=0.6, label=name
-            )
-            axes.set_xticks(range(len(points)), labels, fontsize=min(9, 380 / sum(len(own) + 1 for own in labels)))
+            width = 1.3 if joined else 0.0
+            axes.errorbar(places, eers, spans, marker="o", markersize=4, linewidth=width, elinewidth=0.6, label=name)
+            characters = sum(len(label) + 1 for label in labels)
+            axes.set_xticks(range(len(points)), labels, fontsize=min(9, _LABEL_ROOM / characters))
             axes.set_xlim(-0.4, len(points) - 0.6)
         if len(lines) > 1:
             axes.legend()

@@ -15,7 +15,10 @@ from phonolid.evaluation.trials import Trials
 
 
 class Line(Record):
-    """With no `system`, we cannot build it. `marks` are the letters of its substitutions."""
+    """A line of a published table, with its figure for each column.
+
+    `system` is ours that matches it, or None if we cannot build it. `marks` are the letters of its substitutions.
+    """
 
     label: str
     system: str | None = None
@@ -25,7 +28,10 @@ class Line(Record):
 
 
 class Table(Record):
-    """A column is an experiment and a nominal duration. A `reduction` is that of the EER from the line before."""
+    """A published table. A column is an experiment and a nominal duration.
+
+    The measure `reduction` is that of the EER from the line before, in per cent.
+    """
 
     title: str
     columns: tuple[tuple[str, str], ...]
@@ -35,16 +41,19 @@ class Table(Record):
 
 
 class Published(Record):
+    """All the published tables. `substitutions` says, by letter, where our systems depart from the papers'."""
+
     introduction: str
     substitutions: dict[str, str]
     tables: tuple[Table, ...]
 
     @classmethod
     def read(cls) -> Self:
+        """The tables in `published.yaml`, whose figures stay text, as they were printed."""
         return cls.model_validate(yaml.load(read_text(Path(__file__).with_suffix(".yaml")), yaml.BaseLoader))
 
     def systems(self) -> dict[str, list[str]]:
-        """Those that each experiment must run."""
+        """The systems that each experiment must run."""
         needed: dict[str, dict[str, None]] = {}
         for table in self.tables:
             for experiment, _ in table.columns:
@@ -52,12 +61,13 @@ class Published(Record):
         return {experiment: list(systems) for experiment, systems in needed.items()}
 
     def as_markdown(self, trials: dict[tuple[str, str, str], Trials]) -> str:
-        """All tables. `trials` has ours, by experiment, duration and system."""
+        """All the tables as a Markdown page. `trials` has ours, by experiment, duration and system."""
         parts = ["# The papers' tables", self.introduction]
         for table in self.tables:
             header = ["", *(f"{experiment}, {seconds} s" for experiment, seconds in table.columns), "Substitutions"]
             parts += [f"## {table.title}", tabulate(_rows(table, trials), header, "github", disable_numparse=True)]
-        parts += ["## Substitutions", "\n".join(f"- **{k}**: {v}" for k, v in self.substitutions.items())]
+        substitutions = [f"- **{mark}**: {text}" for mark, text in self.substitutions.items()]
+        parts += ["## Substitutions", "\n".join(substitutions)]
         return "\n\n".join(parts)
 
 
@@ -71,16 +81,15 @@ def _rows(table: Table, trials: dict[tuple[str, str, str], Trials]) -> Iterator[
                 100 * (1 - new / old) if old and new is not None else None
                 for old, new in zip(before, ours, strict=True)
             ]
-        cells = (
-            f"{'-' if own is None else f'{own:.2f}'} ({theirs})"
-            for own, theirs in zip(shown, line.published, strict=True)
-        )
+        texts = ["-" if figure is None else f"{figure:.2f}" for figure in shown]
+        cells = [f"{text} ({published})" for text, published in zip(texts, line.published, strict=True)]
         yield [line.label, *cells, " ".join(sorted(table.marks + line.marks))]
         before = ours
 
 
 def _figure(trials: Trials | None, line: Line, table: Table) -> float | None:
+    """Our figure for one cell in per cent, or None if we have none."""
     if trials and line.language:
-        found = [getattr(own, table.measure) for own in by_language(trials) if own.language == line.language]
+        found = [getattr(result, table.measure) for result in by_language(trials) if result.language == line.language]
         return found[0] if found and found[0] != "" else None
     return 100 * metrics.eer(trials.ratios, trials.truth) if trials else None

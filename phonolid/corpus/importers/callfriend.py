@@ -41,7 +41,14 @@ _PORTIONS = {"train": "train", "devtest": "devtest", "evltest": "evltest", "eval
 
 
 def import_callfriend(folder: str, evltest: str = "") -> Iterator[Row]:
-    splits, faults, found = {"train": "train", "devtest": "dev", "evltest": evltest}, [], set()
+    """Yield a row for each side of each call, and warn of the catalogue numbers that are missing.
+
+    Args:
+        folder: The folder that the discs lie below.
+        evltest: The split for the `evltest` calls. If empty, they are left out.
+    """
+    splits = {"train": "train", "devtest": "dev", "evltest": evltest}
+    faults, found = [], set()
     for path in files_below(Path(folder)):
         if path.suffix.lower() not in (".sph", ".flac", ".wav"):
             continue
@@ -51,9 +58,11 @@ def import_callfriend(folder: str, evltest: str = "") -> Iterator[Row]:
             faults.append(f"{path}: {error}")
             continue
         found.add(variety)
+        if not splits[portion]:
+            continue
         language = VARIETIES[variety][1]
         call = callfriend_call(language, number)
-        for channel, side in enumerate("ab" if splits[portion] else ""):
+        for channel, side in enumerate("ab"):
             yield Row(
                 origin=str(path),
                 id=f"{call}-{side}",
@@ -67,19 +76,23 @@ def import_callfriend(folder: str, evltest: str = "") -> Iterator[Row]:
             )
     raise_faults(faults)
     if found and (missing := sorted(set(VARIETIES) - found)):
-        log.warning("%s", f"{folder} lacks {', '.join(f'LDC96S{number}' for number in missing)}")
+        log.warning("%s lacks %s", folder, ", ".join(f"LDC96S{number}" for number in missing))
 
 
 def _place(path: Path, folders: list[str]) -> tuple[str, str, str]:
+    """A call's catalogue number, portion and number, from its name and those of the folders above it."""
     if not (name := re.fullmatch(r"([a-z]{2})_(\d+)", path.stem.lower())):
         raise PhonolidError("is not named as a call is, such as ta_4104.sph")
     fitting = [number for number, (prefix, _) in VARIETIES.items() if prefix == name[1]]
-    named = [number for own in folders for number in re.findall(r"96s(\d\d)", own) if number in VARIETIES][-1:]
-    if len(variety := [number for number in fitting if number in named or not named]) != 1:
+    named = [number for folder in folders for number in re.findall(r"96s(\d\d)", folder) if number in VARIETIES]
+    # The innermost folder that has a catalogue number decides.
+    varieties = [number for number in fitting if not named or number == named[-1]]
+    if len(varieties) != 1:
         wanted = " or ".join(f"LDC96S{number}" for number in fitting)
         raise PhonolidError(
             f"must lie below a folder named {wanted}" if fitting else f"no language has the prefix {name[1]}"
         )
-    if not (portions := [_PORTIONS[own] for own in folders if own in _PORTIONS]):
+    portions = [_PORTIONS[folder] for folder in folders if folder in _PORTIONS]
+    if not portions:
         raise PhonolidError("must lie below a folder named train, devtest or evltest")
-    return variety[0], portions[-1], name[2]
+    return varieties[0], portions[-1], name[2]

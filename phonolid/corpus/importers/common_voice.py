@@ -20,6 +20,15 @@ log = logging.getLogger(__name__)
 
 
 def import_common_voice(folder: str, languages: str = "", clips: str = "") -> Iterator[Row]:
+    """Yield a row for each clip of the test, dev and train splits, in that order.
+
+    A clip is left out, with a warning, if its file is missing or its speaker is in an earlier of those splits.
+
+    Args:
+        folder: A locale's folder, or one up to two levels above the locales.
+        languages: The locales to take, with commas between. If empty, all are taken.
+        clips: The most clips to draw from each split of each locale. If empty, all are taken.
+    """
     if clips and not clips.isdecimal():
         raise PhonolidError(f"`clips` is a number, not {clips!r}")
     locales = locale_folders(folder, "clips", languages)
@@ -30,19 +39,23 @@ def import_common_voice(folder: str, languages: str = "", clips: str = "") -> It
         kept = [row for row in listed if row.speaker not in held_out]
         if len(kept) < len(listed):
             log.warning(
-                "%s", f"{len(listed) - len(kept)} {split} clips are left out: their speakers are held out elsewhere"
+                "%d %s clips are left out: their speakers are held out elsewhere", len(listed) - len(kept), split
             )
         held_out |= {row.speaker for row in kept if row.speaker}
         yield from kept
 
 
 def _listed(locale: Path, split: str, most: int | None) -> list[Row]:
+    """The rows of one split of a locale, or a seeded sample of `most` of them."""
     path = locale / f"{split}.tsv"
-    table, present = read_table(path, ("client_id", "path")), {clip.stem: clip for clip in (locale / "clips").iterdir()}
+    table = read_table(path, ("client_id", "path"))
+    present = {clip.stem: clip for clip in (locale / "clips").iterdir()}
     entries = [dict(zip(table.columns, cells, strict=False)) | {"line": str(line)} for line, cells in table.rows]
     found = [entry for entry in entries if Path(entry.get("path", "")).stem in present]
     if len(found) < len(entries):
-        log.warning("%s", f"{path}: {len(entries) - len(found)} of its {len(entries)} clips are missing, and left out")
+        log.warning("%s: %d of its %d clips are missing, and left out", path, len(entries) - len(found), len(entries))
+    order = seeded(locale.name + split).permutation(len(found))
+    drawn = [found[number] for number in sorted(order[:most])]
     return [
         Row(
             origin=f"{path}:{entry['line']}",
@@ -54,5 +67,5 @@ def _listed(locale: Path, split: str, most: int | None) -> list[Row]:
             text=unquoted(entry.get("sentence", "")),
             gender=entry.get("gender", ""),
         )
-        for entry in (found[n] for n in sorted(seeded(locale.name + split).permutation(len(found))[:most]))
+        for entry in drawn
     ]

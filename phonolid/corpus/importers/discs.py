@@ -12,11 +12,13 @@ def folder_names(path: Path, folder: str) -> list[str]:
 
 
 def by_stem(paths: Iterable[Path], suffixes: Sequence[str]) -> dict[str, Path]:
+    """The files with one of the suffixes, by their stems in lower case. Two with the same stem are a fault."""
     found: dict[str, Path] = {}
-    repeats = [
-        f"{path}: has the name of {first}"
-        for path in paths
-        if path.suffix.lower() in suffixes and (first := found.setdefault(path.stem.lower(), path)) != path
-    ]
+    repeats = []
+    for path in paths:
+        if path.suffix.lower() in suffixes:
+            first = found.setdefault(path.stem.lower(), path)
+            if first != path:
+                repeats.append(f"{path}: has the name of {first}")
     raise_faults(repeats)
     return found

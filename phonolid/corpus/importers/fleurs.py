@@ -16,31 +16,51 @@ from phonolid.corpus.importers.locales import locale_folders, locale_label, unqu
 from phonolid.corpus.manifest import Row, parse_split
 from phonolid.errors import PhonolidError, raise_faults
 
+# The tables have no header. The gender is the last column of those that have all seven.
+_FILE, _TEXT, _ALL_COLUMNS = 1, 2, 7
+
 
 def import_fleurs(folder: str, out: Path, languages: str = "", splits: str = "train,dev,test") -> Iterator[Row]:
+    """Yield a row for each recording, with its text and gender.
+
+    Args:
+        folder: A locale's folder, or one up to two levels above the locales.
+        out: The manifest's folder, into which archives are unpacked.
+        languages: The locales to take, with commas between. If empty, all are taken.
+        splits: The splits to take, with commas between.
+    """
     for locale in locale_folders(folder, "audio", languages):
         for split in splits.split(","):
             path, audio = locale / f"{split}.tsv", locale / "audio" / split
-            lines = {n: line.split("\t") for n, line in enumerate(read_text(path).split("\n"), 1) if line.strip()}
-            raise_faults([f"{path}:{n}: expected a sentence, a file and a text" for n in lines if len(lines[n]) < 3])
+            lines = _read_lines(path)
             if not audio.is_dir():
                 audio = out / locale.name / split
-                _unpack(locale / "audio" / f"{split}.tar.gz", {cells[1] for cells in lines.values()}, audio)
-            raise_faults([f"{path}:{n}: there is no {c[1]}" for n, c in lines.items() if not (audio / c[1]).is_file()])
+                _unpack(locale / "audio" / f"{split}.tar.gz", {cells[_FILE] for cells in lines.values()}, audio)
+            missing = {number: cells[_FILE] for number, cells in lines.items() if not (audio / cells[_FILE]).is_file()}
+            raise_faults([f"{path}:{number}: there is no {name}" for number, name in missing.items()])
             for number, cells in lines.items():
                 yield Row(
                     origin=f"{path}:{number}",
-                    id=f"{locale.name}/{split}/{Path(cells[1]).stem}",
-                    path=str(audio / cells[1]),
+                    id=f"{locale.name}/{split}/{Path(cells[_FILE]).stem}",
+                    path=str(audio / cells[_FILE]),
                     language=locale_label(locale.name),
                     split=parse_split(split),
-                    text=unquoted(cells[2]),
-                    gender=cells[-1].strip().lower() if len(cells) > 6 else "",
+                    text=unquoted(cells[_TEXT]),
+                    gender=cells[-1].strip().lower() if len(cells) >= _ALL_COLUMNS else "",
                 )
 
 
+def _read_lines(path: Path) -> dict[int, list[str]]:
+    """The cells of each line of a split's table, by line number."""
+    numbered = enumerate(read_text(path).split("\n"), start=1)
+    lines = {number: line.split("\t") for number, line in numbered if line.strip()}
+    too_short = [number for number, cells in lines.items() if len(cells) <= _TEXT]
+    raise_faults([f"{path}:{number}: expected a sentence, a file and a text" for number in too_short])
+    return lines
+
+
 def _unpack(archive: Path, names: Collection[str], folder: Path) -> None:
-    """Only the listed files are taken, and by their bare names, so nothing is written elsewhere."""
+    """Unpack the named files into the folder, by their bare names, so that nothing is written elsewhere."""
     folder.mkdir(parents=True, exist_ok=True)
     try:
         with tarfile.open(archive, "r|*") as members:

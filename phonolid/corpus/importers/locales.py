@@ -19,11 +19,13 @@ _LOCALE_LABELS = {
 
 
 def locale_folders(folder: str, inner: str, wanted: str) -> list[Path]:
-    """The folders that hold one named `inner`: `folder` itself, or those up to two levels below it."""
+    """The folders that hold one named `inner`: `folder` itself, or those up to two levels below it.
+
+    `wanted` names some of them, with commas between, or is empty for all.
+    """
     root = Path(folder).absolute()
-    found = {
-        own.parent.name.lower(): own.parent for up in ("", "*/", "*/*/") for own in sorted(root.glob(f"{up}{inner}/"))
-    }
+    locales = [path.parent for depth in ("", "*/", "*/*/") for path in sorted(root.glob(f"{depth}{inner}/"))]
+    found = {locale.name.lower(): locale for locale in locales}
     if not found:
         raise PhonolidError(f"{folder}: holds no folder with `{inner}` in it")
     names = [name.strip().lower() for name in wanted.split(",")] if wanted else list(found)
@@ -39,7 +41,10 @@ def locale_label(locale: str) -> str:
 
 
 def unquoted(sentence: str) -> str:
-    """The table has no quoting, but some sentences come from CSV, with quotes around them and their own doubled."""
+    """A sentence without CSV's quoting.
+
+    The tables have none, but some sentences come from CSV, with quotes around them and their own doubled.
+    """
     if '""' in sentence and re.fullmatch(r'"([^"]|"")*"', sentence):
         sentence = sentence[1:-1]
     return sentence.replace('""', '"')

@@ -33,20 +33,30 @@ SETS = {
 
 
 def import_lre(folder: str, sets: str, key: str = "", split: str = "test") -> Iterator[Row]:
+    """Yield a row for each segment in the keys of the sets. The keys and the audio must match.
+
+    Args:
+        folder: The folder that the disc lies below.
+        sets: Names from `SETS`, with commas between.
+        key: The path of the key. If empty, it is looked for below the folder.
+        split: The split that all the rows get.
+    """
     files = files_below(Path(folder))
     for name in sets.split(","):
         if name not in SETS:
             raise PhonolidError(f"{name!r} is not one of the sets {', '.join(SETS)}")
-        own = [path for path in files if name == "lid07e1" or name in folder_names(path, folder)]
-        if not (audio := by_stem(own, [".sph"])):
+        of_set = [path for path in files if name == "lid07e1" or name in folder_names(path, folder)]
+        if not (audio := by_stem(of_set, [".sph"])):
             raise PhonolidError(f"{folder}: holds no .sph files of {name}")
-        layout, _, collection = SETS[name]
-        keys = [Path(key)] if key else _keys(name, own) or _keys(name, files if layout == "lre03" else ())
+        layout, key_name, collection = SETS[name]
+        keys = [Path(key)] if key else _keys(name, of_set)
+        if not keys and layout == "lre03":
+            # That key lies in `docs`, outside the set's folder.
+            keys = _keys(name, files)
         if not keys:
-            raise PhonolidError(f"{folder}: holds no key of {name}, which is named like {SETS[name][1]}")
-        listed = [
-            row for path in keys for row in read_key(path, [layout, *(["lre96-calls"] if layout == "lre96" else [])])
-        ]
+            raise PhonolidError(f"{folder}: holds no key of {name}, which is named like {key_name}")
+        layouts = [layout, "lre96-calls"] if layout == "lre96" else [layout]
+        listed = [row for path in keys for row in read_key(path, layouts)]
         _require_match(listed, audio)
         for row in listed:
             path = audio[row.id]
@@ -63,9 +73,10 @@ def import_lre(folder: str, sets: str, key: str = "", split: str = "test") -> It
 
 
 def _keys(name: str, files: Sequence[Path]) -> list[Path]:
-    """The key of 1996 has a file for each duration. Of the versions of any other, the last is taken."""
-    found = [path for path in files if fnmatch.fnmatch(path.name.lower(), SETS[name][1])]
-    return found if SETS[name][0] == "lre96" else found[-1:]
+    """The files of a set's key. That of 1996 has one for each duration; of any other, the last version is taken."""
+    layout, key_name, _ = SETS[name]
+    found = [path for path in files if fnmatch.fnmatch(path.name.lower(), key_name)]
+    return found if layout == "lre96" else found[-1:]
 
 
 def _require_match(listed: Sequence[Row], audio: dict[str, Path]) -> None:

@@ -22,9 +22,15 @@ LABELS = {
     "wuu": "chinese.wu",
     "yuh": "chinese.cantonese",
 }
+_SPHERE_HEADER_BYTES = 1024
 
 
 def import_lre07_train(folder: str) -> Iterator[Row]:
+    """Yield a `train` row for each file, which is one side of a call.
+
+    Args:
+        folder: The folder that the disc lies below.
+    """
     faults = []
     for stem, path in by_stem(files_below(Path(folder)), [".sph", ".flac", ".wav"]).items():
         codes = [name for name in (*folder_names(path, folder), *stem.split("_")) if name in LABELS]
@@ -47,4 +53,4 @@ def import_lre07_train(folder: str) -> Iterator[Row]:
 
 def _has_both_sides(path: Path) -> bool:
     with path.open("rb") as file:
-        return b"channel_count -i 2" in file.read(1024)
+        return b"channel_count -i 2" in file.read(_SPHERE_HEADER_BYTES)

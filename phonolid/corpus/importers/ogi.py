@@ -35,15 +35,25 @@ LANGUAGES = {
 _SUFFIXES = {"phones": ".ptlola", "broad": ".seg", "none": ""}
 # Training from a flat start fails on a whole story.
 _USUAL_SECONDS, _MOST_SECONDS = 3.0, 12.0
+_LONGEST_GAP_SECONDS = 0.1
 
 
 class Label(NamedTuple):
+    """A phone, with its times in seconds."""
+
     start: float
     end: float
     phone: str
 
 
 def import_ogi(folder: str, labels: str = "phones", language: str = "") -> Iterator[Row]:
+    """Yield a row for each phrase of the labelled recordings, with its phones, or else one for each whole recording.
+
+    Args:
+        folder: The folder that the discs lie below.
+        labels: "phones" for the .ptlola files, "broad" for the .seg files, or "none" for whole recordings.
+        language: The one language to take, such as "english". If empty, all are taken.
+    """
     if labels not in _SUFFIXES or language not in ("", *LANGUAGES.values()):
         raise PhonolidError(f"`labels` is one of {', '.join(_SUFFIXES)}; `language` of {', '.join(LANGUAGES.values())}")
     files = files_below(Path(folder))
@@ -53,8 +63,9 @@ def import_ogi(folder: str, labels: str = "phones", language: str = "") -> Itera
     raise_faults([f"{chosen[stem]}: its name starts with no language and call" for stem in names if not names[stem]])
     calls = {stem: name for stem, name in names.items() if name and language in ("", LANGUAGES[name[1]])}
     if labels == "phones" and not calls:
+        of_language = f" of {language}" if language else ""
         raise PhonolidError(
-            f"{folder}: holds no .ptlola files{language and ' of '}{language}. LDC2006S35 has them. "
+            f"{folder}: holds no .ptlola files{of_language}. LDC2006S35 has them. "
             "LDC94S17 has only broad classes, which the option `labels: broad` takes."
         )
     raise_faults([f"{chosen[stem]}: there is no audio of that name" for stem in calls if stem not in audio])
@@ -64,25 +75,30 @@ def import_ogi(folder: str, labels: str = "phones", language: str = "") -> Itera
         if labels == "none":
             yield whole
             continue
-        for number, own in enumerate(phrases(read_labels(chosen[stem])), start=1):
-            phones = " ".join(label.phone for label in own)
+        for number, phrase in enumerate(phrases(read_labels(chosen[stem])), start=1):
+            phones = " ".join(label.phone for label in phrase)
             yield whole.model_copy(
-                update={"id": f"{stem}-{number:03}", "start": own[0].start, "end": own[-1].end, "phones": phones}
+                update={"id": f"{stem}-{number:03}", "start": phrase[0].start, "end": phrase[-1].end, "phones": phones}
             )
 
 
 def read_labels(path: Path) -> list[Label]:
-    """Diacritics, which follow `_`, are dropped. Labels that start with a dot are no phones."""
-    seconds, labels = None, []
+    """The labels in a .ptlola or .seg file.
+
+    Diacritics, which follow `_`, are dropped. Labels that start with a dot are no phones, and become silence.
+    """
+    frame_seconds, labels = None, []
     for number, line in enumerate(read_text(path).split("\n"), start=1):
         if header := re.fullmatch(r"\s*MillisecondsPerFrame:?\s*(\d+\.?\d*)\s*", line, re.IGNORECASE):
-            seconds = float(header[1]) / 1000
+            frame_seconds = float(header[1]) / 1000
         elif row := re.match(r"\s*(\d+\.?\d*)\s+(\d+\.?\d*)\s+(\S+)", line):
-            if not seconds or float(row[2]) < float(row[1]):
-                problem = "ends before it starts" if seconds else "no line above gives MillisecondsPerFrame"
-                raise PhonolidError(f"{path}:{number}: {problem}")
-            phone = SILENCE if row[3][0] == "." else row[3].partition("_")[0] or row[3]
-            labels.append(Label(round(float(row[1]) * seconds, 4), round(float(row[2]) * seconds, 4), phone))
+            start, end, symbol = float(row[1]), float(row[2]), row[3]
+            if not frame_seconds:
+                raise PhonolidError(f"{path}:{number}: no line above gives MillisecondsPerFrame")
+            if end < start:
+                raise PhonolidError(f"{path}:{number}: ends before it starts")
+            phone = SILENCE if symbol.startswith(".") else symbol.partition("_")[0] or symbol
+            labels.append(Label(round(start * frame_seconds, 4), round(end * frame_seconds, 4), phone))
         elif labels and line.strip():
             raise PhonolidError(f"{path}:{number}: expected a start, an end and a label")
     if not labels:
@@ -91,13 +107,18 @@ def read_labels(path: Path) -> list[Label]:
 
 
 def phrases(labels: Sequence[Label]) -> Iterator[list[Label]]:
-    """They end at pauses, and at gaps in the labels, where nothing is known of what was said."""
-    own: list[Label] = []
+    """The labels in runs of a few seconds, none of which starts with silence.
+
+    They end at pauses, and at gaps in the labels, where nothing is known of what was said.
+    """
+    phrase: list[Label] = []
     for label, following in zip(labels, [*labels[1:], None], strict=True):
-        own += [label] if own or label.phone != SILENCE else []
+        if phrase or label.phone != SILENCE:
+            phrase.append(label)
         pause = not following or following.phone == SILENCE
-        seconds = own[-1].end - own[0].start if own else 0
-        if not following or following.start > label.end + 0.1 or seconds > (_USUAL_SECONDS if pause else _MOST_SECONDS):
+        gap = not following or following.start > label.end + _LONGEST_GAP_SECONDS
+        seconds = phrase[-1].end - phrase[0].start if phrase else 0
+        if gap or seconds > (_USUAL_SECONDS if pause else _MOST_SECONDS):
             if seconds > 0:
-                yield own
-            own = []
+                yield phrase
+            phrase = []

@@ -26,7 +26,8 @@ def run_as_script(importer: Callable[..., Iterable[Row]]) -> None:
         if not Path(options.folder).is_dir():
             raise PhonolidError(f"{options.folder}: no such folder")
         options.out.mkdir(parents=True, exist_ok=True)
-        if not (rows := list(importer(**{name: getattr(options, name) for name in parameters}))):
+        rows = list(importer(**{name: getattr(options, name) for name in parameters}))
+        if not rows:
             raise PhonolidError(f"{options.folder}: holds nothing to import")
         write_manifest(options.out / "manifest.tsv", rows)
     except (PhonolidError, OSError, ValueError) as error:
