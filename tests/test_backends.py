@@ -5,7 +5,7 @@ from scipy.stats import binomtest, multivariate_normal
 
 from phonolid.backends.gmm_training import GmmBackendSettings
 from phonolid.backends.held_out import HeldOut
-from phonolid.backends.logistic import AverageSettings, LogisticSettings, unsure
+from phonolid.backends.logistic import AverageSettings, LogisticSettings, near_uniform_calibration
 from phonolid.backends.training import BackendTree
 from phonolid.core.gmm import FullGmm
 from phonolid.evaluation.accuracy import HeldOutAccuracy, wilson_interval
@@ -131,7 +131,7 @@ def test_no_scale_is_negative_at_any_duration(settings, seed):
 def test_the_unsure_back_end_keeps_the_classifiers_order():
     held_out, _ = simulated(0, 200)
     on_training_rows = np.eye(3)[:, None] + [0.3, 0, -0.2]
-    probabilities = softmax(unsure(held_out).apply(on_training_rows, np.ones(3)), axis=1)
+    probabilities = softmax(near_uniform_calibration(held_out).apply(on_training_rows, np.ones(3)), axis=1)
     assert probabilities.argmax(axis=1).tolist() == [0, 1, 2] and probabilities.max() < 0.4
 
 

@@ -89,9 +89,9 @@ def test_of_two_copies_of_a_voice_the_better_is_heard(sides, better, decibels, p
 
 def test_a_side_that_first_speaks_late_is_found(sides):
     agent, caller = np.tile(sides[0], 18), np.pad(sides[1], (17 * SECONDS * RATE, 0))
-    for briefly in (False, True):
+    for stop_at_copies in (False, True):
         call = Recording(Samples(np.column_stack([agent, caller + 0.03 * agent]), RATE))
-        assert call.choose_channels(None, 0, np.inf, default_detector(), briefly) == [0, 1]
+        assert call.choose_channels(None, 0, np.inf, default_detector(), stop_at_copies) == [0, 1]
 
 
 def test_training_cuts_and_copies_a_side_without_its_leak(sides, tmp_path):

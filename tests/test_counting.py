@@ -14,7 +14,7 @@ from phonolid.kaldi.monophones import compile_graph, write_flat_model
 from phonolid.kaldi.programs import run
 from phonolid.phonotactics.counting.best import BestPathCounter, align, phone_string
 from phonolid.phonotactics.counting.exact import ExactCounter
-from phonolid.phonotactics.counting.four_grams import grown
+from phonolid.phonotactics.counting.four_grams import four_grams_from
 from phonolid.phonotactics.counting.lattice import LatticeSettings
 from phonolid.phonotactics.counting.search import Search
 from phonolid.phonotactics.grammars.export import compile_grammar
@@ -92,12 +92,14 @@ def test_exact_and_best_equal_brute_force(kind, frames, scale, spread):
 def with_four_grams(search, trigrams=6):
     (grammar,) = search.grammars
     size = len(grammar.phones)
-    listed = grown(np.random.default_rng(0).choice(size**3, trigrams, replace=False), size)
+    listed = four_grams_from(np.random.default_rng(0).choice(size**3, trigrams, replace=False), size)
     return replace(search, grammars=[grammar.model_copy(update={"four_grams": listed})], order=4)
 
 
 def test_four_grams_grow_at_both_ends():
-    found = np.transpose(np.unravel_index(grown(np.ravel_multi_index([[0], [1], [1]], (2,) * 3), 2), (2,) * 4))
+    found = np.transpose(
+        np.unravel_index(four_grams_from(np.ravel_multi_index([[0], [1], [1]], (2,) * 3), 2), (2,) * 4)
+    )
     assert found.tolist() == [[0, 0, 1, 1], [0, 1, 1, 0], [0, 1, 1, 1], [1, 0, 1, 1]]
 
 

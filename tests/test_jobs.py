@@ -50,6 +50,13 @@ def test_the_scheduler_does_what_is_not_done_or_is_stale(tmp_path):
         assert run() == ["segments", "folds"]
 
 
+def test_new_settings_redo_an_output_whose_name_stays(tmp_path):
+    write_corpus(tmp_path, "pqrs")
+    (folds, job), (segments, of_segments) = list(fold_jobs(tmp_path).items())[:2]
+    Scheduler({folds: job, segments: of_segments}, tmp_path, cores=2).run(lambda job: None)
+    assert Scheduler({folds: job.replaced(count=2), segments: of_segments}, tmp_path, cores=2).to_do == [folds]
+
+
 def test_a_failed_jobs_log_ends_with_a_command_that_runs_it_alone(tmp_path):
     folder = tmp_path / "it's here"
     folder.mkdir()

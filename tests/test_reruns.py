@@ -91,9 +91,7 @@ def test_a_job_that_is_killed_says_so(toy, tmp_path):
     with start(project) as run:
         while run.poll() is None:
             with suppress(psutil.Error):
-                servers = (
-                    own for own in psutil.Process(run.pid).children() if "phonolid.workflow.jobs" in own.cmdline()
-                )
+                servers = (own for own in psutil.Process(run.pid).children() if "forkserver" in str(own.cmdline()))
                 for job in (job for server in servers for job in server.children()):
                     job.kill()
             time.sleep(0.02)
@@ -141,11 +139,15 @@ def test_a_new_system_or_test_runs_only_its_own_jobs(small, tmp_path, old, new):
 
 @pytest.mark.parametrize(
     ("source", "first", "spared"),
-    [("backends/logistic.py", "backend", {"counts", "classifier"}), ("counting/exact.py", "counts", {"features"})],
+    [
+        ("backends/logistic.py", "backend", {"counts", "classifier"}),
+        ("phonotactics/counting/exact.py", "counts", {"features"}),
+    ],
 )
 def test_changed_code_reruns_its_stage_and_what_follows(small, tmp_path, source, first, spared):
     project = small.copy(tmp_path / "copy")
     code = shutil.copytree(ROOT / "phonolid", project.folder / "phonolid", ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copytree(ROOT / "conf", project.folder / "conf")
     with (code / source).open("a") as file:
         file.write("# A comment.\n")
     assert project.planned("small") == {}

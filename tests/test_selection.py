@@ -17,7 +17,7 @@ from phonolid.phonotactics.vectors.feedback_training import (
     ContrastFeedbackSettings,
     UtteranceFeedbackSettings,
 )
-from phonolid.phonotactics.vectors.selection import RankingSettings, chi_squared, flattest_point
+from phonolid.phonotactics.vectors.selection import RankingSettings, chi_squared, mean_difference_cut
 from phonolid.phonotactics.vectors.weighting import WeightingSettings
 from phonolid.workflow.jobs.classifier import HeldOutScores, TrainClassifier
 
@@ -50,8 +50,8 @@ def test_chi_squared_agrees_with_scipy():
 
 def test_the_mean_difference_by_hand():
     # From the third merit on, the two before over the two after are 150/19, 70/17, 30/13, 19/6 and 17/1.5.
-    assert flattest_point(np.array([100, 50, 20, 10, 9, 8, 5, 1, 0.5, 0, 0]), 2) == 5
-    assert flattest_point(np.array([3.0, 2, 1, 0]), 2) == 3
+    assert mean_difference_cut(np.array([100, 50, 20, 10, 9, 8, 5, 1, 0.5, 0, 0]), 2) == 5
+    assert mean_difference_cut(np.array([3.0, 2, 1, 0]), 2) == 3
 
 
 @pytest.mark.parametrize("kind", ["margin", "chi-squared", "combined", "iterative", "counts"])

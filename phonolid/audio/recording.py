@@ -89,11 +89,11 @@ class Recording:
         return Sound(self._read(track, start, end)[:, column], self._tracks[track].rate, origin)
 
     def choose_channels(
-        self, wanted: int | None, start: float, end: float, detector: Detects, briefly: bool = False
+        self, wanted: int | None, start: float, end: float, detector: Detects, stop_at_copies: bool = False
     ) -> list[int]:
         """The channels to use: the one asked for, or else each that has speech of its own, and always at least one.
 
-        With `briefly`, a channel that starts as a copy of another is not followed to the end.
+        With `stop_at_copies`, a channel that starts as a copy of another is not followed to the end.
         """
         if wanted is not None and wanted >= self.channels:
             raise AudioError(f"{self.name} has no channel {wanted}: it has {self.channels}, counted from 0")
@@ -101,7 +101,7 @@ class Recording:
             return [wanted]
         if self.channels == 1:
             return [0]
-        return channels_with_speech(self._windows(start, end), detector, copies_stay_copies=briefly)
+        return channels_with_speech(self._windows(start, end), detector, copies_stay_copies=stop_at_copies)
 
     def track_of(self, channel: int) -> int | None:
         """The channel's sound track, counted from 0, or None if the recording has only one."""

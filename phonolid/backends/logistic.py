@@ -96,7 +96,7 @@ def calibrate(held_out: HeldOut) -> Calibration:
     return Calibration(scales=scales / spread, offsets=offsets - scales / spread @ means, seconds_range=span)
 
 
-def unsure(held_out: HeldOut) -> Calibration:
+def near_uniform_calibration(held_out: HeldOut) -> Calibration:
     """A back end that ranks the classes as the classifiers together do, and keeps their probabilities nearly equal."""
     _, means, spread = _standardised(held_out)
     scales = np.array([_UNSURE_SCALE / spread, np.zeros_like(spread)])

@@ -33,7 +33,7 @@ class AdaptedSettings(ClassifierSettings, AdaptationSettings):
 
         def sums(rows: Mask) -> Floats:
             """`[class, column]`: the summed statistics of these rows, with their total as one more row."""
-            by_class = training.statistics.of_class(labels, rows).astype(np.float64)
+            by_class = training.statistics.class_sums(labels, rows).astype(np.float64)
             return np.vstack([by_class, by_class.sum(axis=0)])
 
         totals = sums(np.ones(len(labels), bool))

@@ -55,7 +55,7 @@ class LmSettings(ClassifierSettings):
 
 def _tables(counts: Statistics, labels: Ints, rows: Mask) -> list[Floats]:
     """The summed counts of these rows: for each order, `[class, history, phone]`."""
-    sums, (widths,) = counts.of_class(labels, rows), counts.widths
+    sums, (widths,) = counts.class_sums(labels, rows), counts.widths
     return [table.reshape(len(sums), -1, widths[0]) for table in np.split(sums, np.cumsum(widths)[:-1], axis=1)]
 
 

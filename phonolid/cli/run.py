@@ -1,6 +1,7 @@
 """`phonolid run`: runs an experiment through Snakemake, and prints its results."""
 
 import argparse
+import re
 import subprocess
 from pathlib import Path
 
@@ -24,7 +25,8 @@ def main(experiment: str, options: list[str]) -> int:
     layers = ["--configfile", *given.configfile] if given.configfile else []
     status = subprocess.call(snakemake([experiment], *layers, "--quiet", "host", "reason", *others))
     results = Path("exp", experiment, "results.tsv")
-    if not status and results.exists() and not {"-n", "--dry-run"} & set(options):
+    is_dry_run = any(re.fullmatch(r"--dry-?run|-[pqFk]*n[a-zA-Z]*", option) for option in options)
+    if not status and results.exists() and not is_dry_run:
         header, *rows = (line.split("\t") for line in read_text(results).splitlines())
         print(tabulate(rows, header, floatfmt=".2f"))
         print(f"\nThese results are in {results}. Beside it lie report.html, and each system's model in SYSTEM/model.")

@@ -90,7 +90,7 @@ class Statistics(Record):
         membership = csr_matrix((np.ones(len(owners), np.float32), (owners, np.arange(len(owners)))))
         return self.of((membership @ self.matrix).sorted_indices(), self.widths, membership @ self.seconds)
 
-    def of_class(self, labels: Ints, rows: Mask) -> Floats:
+    def class_sums(self, labels: Ints, rows: Mask) -> Floats:
         """`[class, column]`: the sum of the chosen rows of each class. A class that has none of them gets zeros."""
         members = (labels == np.arange(labels.max() + 1)[:, None]) & rows
         return (csr_matrix(members, dtype=np.float32) @ self.matrix).toarray()

@@ -112,7 +112,7 @@ def _parse(path: Path) -> dict[tuple[str, str], _Verdicts]:
     for number, line in enumerate(read_text(path).split("\n"), start=1):
         fields = _fields(line)
         if not fields:
-            is_blank_or_comment = not line.strip(" \t,;") or line.lstrip()[0] in "#;"
+            is_blank_or_comment = re.fullmatch(r"[\s,;]*|\s*[#;].*", line, re.DOTALL)
             is_title = not tests and number <= _MOST_TITLE_LINES
             if not is_blank_or_comment and not is_title:
                 faults.append(f"{path}:{number}: expected a test, target, condition, segment, t or f, and a score")

@@ -20,7 +20,8 @@ from phonolid.phonotactics.recognisers.recogniser import Recogniser
 
 # Durations are whole frames, so without a wide floor each Gaussian would shrink onto one value.
 _VARIANCE_FLOOR = 0.05
-_LEAST_TOKENS = 10
+# A phone that fewer of the sample's segments have gets the one Gaussian of all phones.
+_LEAST_SEGMENTS = 10
 
 
 class DurationSettings(ExtractorSettings):
@@ -47,7 +48,7 @@ class DurationSettings(ExtractorSettings):
         gmms = []
         for phone in range(len(recogniser.phones)):
             by_segment = by_phone[phone]
-            if len(by_segment) >= _LEAST_TOKENS:
+            if len(by_segment) >= _LEAST_SEGMENTS:
                 gmms.append(DiagonalGmm.fit(np.vstack(by_segment), self.gaussians, _VARIANCE_FLOOR))
             else:
                 gmms.append(general)

@@ -55,7 +55,11 @@ class Identifier:
     def answers(self, recording: Recording, path: str | None, threads: int = 1) -> list[Answer]:
         """An answer for the channel that was asked for, or for each that has speech of its own."""
         channels = recording.choose_channels(
-            self.options.channel, 0, math.inf, self.pipeline.channel_detector, briefly=bool(self.options.max_seconds)
+            self.options.channel,
+            0,
+            math.inf,
+            self.pipeline.channel_detector,
+            stop_at_copies=bool(self.options.max_seconds),
         )
         findings = {channel: self._identify(recording, channel, threads) for channel in channels}
         return [

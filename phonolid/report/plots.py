@@ -28,7 +28,7 @@ _STYLE: Any = {
     "text.parse_math": False,
     "font.size": 9,
     "axes.prop_cycle": _LINES,
-    "axes.quantisation_step": True,
+    "axes.grid": True,
     "grid.color": "#e5e5e5",
     "legend.fontsize": 8,
 }

@@ -40,7 +40,6 @@ def write_output(job_file: Path, threads: int) -> None:
 def execute(job_file: Path, threads: int, show_warnings: bool) -> int:
     """Run a job with its log, and return an exit status. It takes over logging, so each job needs its own process."""
     described = JobFile.read(job_file)
-    described.log.parent.mkdir(parents=True, exist_ok=True)
     terminal = logging.StreamHandler()
     terminal.setLevel(logging.WARNING)
     log.handlers = [logging.FileHandler(described.log, "w", encoding="utf-8"), *([terminal] if show_warnings else [])]

@@ -16,10 +16,10 @@ from phonolid.workflow.jobs.backend import BranchFiles, FitBackend
 from phonolid.workflow.jobs.classifier import TrainClassifier
 from phonolid.workflow.jobs.comparisons import Compare
 from phonolid.workflow.jobs.genders import FindGenders
-from phonolid.workflow.jobs.languages import BreakDown
+from phonolid.workflow.jobs.languages import TabulateLanguages
 from phonolid.workflow.jobs.overlap import CheckOverlap
 from phonolid.workflow.jobs.report import WriteReport
-from phonolid.workflow.jobs.results import ScoredTests, Summarise
+from phonolid.workflow.jobs.results import ScoredTests, TabulateResults
 from phonolid.workflow.jobs.scores import Score
 from phonolid.workflow.jobs.trials import WriteTrials
 
@@ -54,7 +54,7 @@ class ExperimentPlan(FrontEndPlan):
         """Add all of the experiment's jobs, and return its final outputs."""
         experiment = self.experiment
         scored, models = self.scored(self.config.variants(experiment.systems))
-        results = self.add(Summarise(scored=scored))
+        results = self.add(TabulateResults(scored=scored))
         comparisons = self.add(Compare(scored=scored, pairs=self._compared_pairs()))
         report = WriteReport(
             experiment=self.name,
@@ -65,7 +65,7 @@ class ExperimentPlan(FrontEndPlan):
             sweeps={name: self.config.sweeps[name] for name in experiment.systems if name in self.config.sweeps},
             configuration=self.configuration(),
         )
-        summaries = [self.add(job) for job in (BreakDown(scored=scored), WriteTrials(scored=scored), report)]
+        summaries = [self.add(job) for job in (TabulateLanguages(scored=scored), WriteTrials(scored=scored), report)]
         return [str(output) for output in (results, *summaries, *self.kaldi_data)]
 
     def _compared_pairs(self) -> tuple[tuple[str, str], ...]:

@@ -14,7 +14,7 @@ from phonolid.features.protocol import FrameChoice, FrameSettings
 from phonolid.workflow.job import Job
 from phonolid.workflow.jobs.bank import FitBank
 from phonolid.workflow.jobs.corpus import MakeCorpus
-from phonolid.workflow.jobs.counts import Count
+from phonolid.workflow.jobs.counts import ExtractStatistics
 from phonolid.workflow.jobs.extractor import FitExtractor, ParentFiles, SampleFiles
 from phonolid.workflow.jobs.features import MakeFeatures
 from phonolid.workflow.jobs.folds import MakeFolds
@@ -174,7 +174,7 @@ class FrontEndPlan:
         outputs = []
         for corpus in corpora:
             for number, shard in enumerate(self.features([corpus], use, extractor.frames)):
-                job = Count(extractor=extractor.folder, features=shard)
+                job = ExtractStatistics(extractor=extractor.folder, features=shard)
                 outputs.append(self.shared(job, f"{extractor.label}-{corpus}-{use}-{number}"))
         return tuple(outputs)
 

@@ -13,7 +13,6 @@ def record_failure(job_file: Path, root: Path, message: str) -> None:
     """End a job's log with the cause of its failure, and with a command that runs it alone."""
     log = (root / JobFile.read(root / job_file).log).absolute()
     command = shlex.join([sys.executable, "-m", "phonolid", "job", str(job_file)])
-    log.parent.mkdir(parents=True, exist_ok=True)
     with log.open("a", encoding="utf-8", errors="backslashreplace") as file:
         print(f"\nerror: {message}\nThe log is {log}", file=file)
         print(f"{_ALONE}\ncd {shlex.quote(str(root.absolute()))} && {command}", file=file)

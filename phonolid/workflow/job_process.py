@@ -18,6 +18,10 @@ def run_in_process(job_file: Path, root: Path, threads: int, scratch: str | None
 
     `scratch` is the folder for its temporary files, or None for the usual one.
     """
+    described = JobFile.read(root / job_file)
+    # A job may die before it opens its log, which must not then tell of an earlier run.
+    (root / described.log).parent.mkdir(parents=True, exist_ok=True)
+    (root / described.log).write_bytes(b"")
     # The caller has threads, and so cannot safely fork by itself.
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(["phonolid.workflow.preload"])
@@ -30,9 +34,8 @@ def run_in_process(job_file: Path, root: Path, threads: int, scratch: str | None
     with main_module_hidden():
         process.join()
     if process.exitcode not in (0, FAILED, INTERRUPTED):
-        output = JobFile.read(root / job_file).output
         cause = "was killed, perhaps for lack of memory" if process.exitcode != 1 else "ended with a traceback"
-        record_failure(job_file, root, f"The job for {output} {cause}.")
+        record_failure(job_file, root, f"The job for {described.output} {cause}.")
     return process.exitcode == 0
 
 

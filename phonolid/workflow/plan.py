@@ -10,7 +10,7 @@ from phonolid.errors import PhonolidError
 from phonolid.report.published import Published
 from phonolid.workflow.experiment_plan import ExperimentPlan, outputs_of_step
 from phonolid.workflow.job import Job
-from phonolid.workflow.jobs.papers import Tabulate
+from phonolid.workflow.jobs.papers import TabulatePapers
 
 
 class _PlannedTarget(NamedTuple):
@@ -71,7 +71,7 @@ class Plan:
         for plan in plans:
             tests, _ = plan.scored(systems_by_experiment[plan.name])
             scored[plan.name] = tests.model_copy(update={"tasks": {}})
-        self.jobs[OUTPUTS[PAPERS]] = Tabulate(published=published, scored=scored)
+        self.jobs[OUTPUTS[PAPERS]] = TabulatePapers(published=published, scored=scored)
         return _PlannedTarget([OUTPUTS[PAPERS]], plans)
 
     def _require_folders(self, target: str, plans: Sequence[ExperimentPlan]) -> None:

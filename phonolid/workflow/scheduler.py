@@ -28,7 +28,8 @@ class Scheduler:
         for output in order:
             job = jobs[output]
             inherited = [self._stamps[path] for path in self._needs[output]]
-            self._stamps[output] = digest(" ".join([job.fingerprint(), step_digest(job.step), *inherited]))
+            settings = self._files[output].name
+            self._stamps[output] = digest(" ".join([settings, job.fingerprint(), step_digest(job.step), *inherited]))
         # The longest chain of jobs that waits for each.
         self._chains = dict.fromkeys(order, 0)
         for output in reversed(order):

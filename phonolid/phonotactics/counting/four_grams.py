@@ -11,7 +11,7 @@ from phonolid.phonotactics.counting.hmms import Hmms
 from phonolid.phonotactics.counting.recursions import forward_step
 
 
-def grown(trigrams: Ints, size: int) -> Ints:
+def four_grams_from(trigrams: Ints, size: int) -> Ints:
     """The codes of all 4-grams that begin or end with one of these trigrams."""
     phones = np.arange(size)
     return np.union1d(trigrams[:, None] * size + phones, phones * size**3 + trigrams[:, None])

@@ -8,7 +8,7 @@ from scipy.special import xlogy
 
 from phonolid.core.records import Floats, Ints
 from phonolid.core.statistics import Statistics, column_orders
-from phonolid.phonotactics.counting.four_grams import grown
+from phonolid.phonotactics.counting.four_grams import four_grams_from
 from phonolid.phonotactics.grammars.grammar import Grammar
 from phonolid.phonotactics.vectors.selection import RankingSettings
 from phonolid.phonotactics.vectors.svm import SvmSettings
@@ -48,7 +48,7 @@ class ParentCounts:
         ends = widths.sum(axis=1).cumsum()
         by_grammar = zip(self.grammars, np.split(kept, kept.searchsorted(ends[:-1])), ends - widths[:, 2], strict=True)
         return [
-            grammar.replaced(four_grams=grown(columns - first_trigram, len(grammar.phones)))
+            grammar.replaced(four_grams=four_grams_from(columns - first_trigram, len(grammar.phones)))
             for grammar, columns, first_trigram in by_grammar
         ]
 

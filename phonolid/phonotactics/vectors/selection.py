@@ -31,7 +31,7 @@ class RankingSettings(Record):
         merits = self.merits(counts, vectors, labels, svm)[candidates]
         ranked = candidates[np.argsort(-merits, kind="stable")]
         if self.keep == "mean-difference":
-            wanted = flattest_point(np.sort(merits)[::-1], self.neighbours)
+            wanted = mean_difference_cut(np.sort(merits)[::-1], self.neighbours)
         else:
             wanted = max(1, round(self.keep * len(ranked)))
         if self.kind == "iterative":
@@ -96,7 +96,7 @@ def chi_squared(by_class: csr_matrix) -> Floats:
     return merits / by_class.shape[0]
 
 
-def flattest_point(merits: Floats, neighbours: int) -> int:
+def mean_difference_cut(merits: Floats, neighbours: int) -> int:
     """How many of the falling merits to keep: up to the point whose `neighbours` on the two sides differ least.
 
     This is the mean-difference threshold, equations 7.7 to 7.9 of the thesis.

@@ -9,7 +9,7 @@ import numpy as np
 
 from phonolid.audio.speech.learned import default_detector
 from phonolid.backends.held_out import HeldOut
-from phonolid.backends.logistic import unsure
+from phonolid.backends.logistic import near_uniform_calibration
 from phonolid.backends.out_of_set_training import fit_out_of_set_detector
 from phonolid.backends.training import BackendTree
 from phonolid.classifiers.kinds import AnyClassifier
@@ -65,7 +65,7 @@ class FitBackend(Job):
         def accuracy_of(log_likelihoods: Floats) -> HeldOutAccuracy:
             return HeldOutAccuracy.of(log_likelihoods[chunks], unaugmented.rows(chunks), folds.classes)
 
-        fallback = unsure(unaugmented)
+        fallback = near_uniform_calibration(unaugmented)
         accuracy = accuracy_of(validated)
         fallback_accuracy = accuracy_of(fallback.apply(unaugmented.scores, unaugmented.seconds))
         # The calibration of a few segments can fail where their plain scores do not.

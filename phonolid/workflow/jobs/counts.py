@@ -11,7 +11,7 @@ from phonolid.workflow.jobs.features import read_features, read_frame_format
 BranchCounts = tuple[tuple[Path, ...], ...]
 
 
-class Count(Job):
+class ExtractStatistics(Job):
     extractor: Path
     features: Path
 

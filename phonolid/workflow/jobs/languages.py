@@ -8,7 +8,7 @@ from phonolid.workflow.job import Job
 from phonolid.workflow.jobs.results import ScoredTests
 
 
-class BreakDown(Job):
+class TabulateLanguages(Job):
     scored: ScoredTests
 
     def run(self, out: Path, threads: int) -> None:

@@ -8,7 +8,7 @@ from phonolid.workflow.job import Job
 from phonolid.workflow.jobs.results import ScoredTests
 
 
-class Tabulate(Job):
+class TabulatePapers(Job):
     published: Published
     scored: dict[str, ScoredTests]
 

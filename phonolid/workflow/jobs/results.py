@@ -49,7 +49,7 @@ class ScoredTests(Record):
                         yield f"{test}:{name}", trials
 
 
-class Summarise(Job):
+class TabulateResults(Job):
     scored: ScoredTests
 
     def run(self, out: Path, threads: int) -> None:
