@@ -1,6 +1,6 @@
 # Your settings. docs/configuration.md describes them all. Paths are relative to where you run.
-# This file is laid over those in conf/, which define the toy demo, the NIST recipes, the papers' systems and the
-# presets of `phonolid train`. To change one of their settings, name it here: `experiments: {lre07: {folds: 3}}`.
+# This file is laid over those in conf/, which define a system for each method, the toy demo, the NIST recipes and the
+# papers' systems. To change any of their settings, name it here, as in `experiments: {lre07: {folds: 3}}`.
 
 # Where your corpora lie. docs/nist.md says what each is, and which recipe needs which.
 folders:
@@ -14,11 +14,7 @@ folders:
   ohsu:
   ogi22:
 
-recognisers:
-  # It needs no transcripts: it learns from the training speech of the experiment that uses it.
-  upr-asm: {kind: asm, units: 256, gaussians: 6, iterations: 8}
-
-# A system that names no recognisers takes those of its experiment.
+# Three of the systems in conf/methods.yaml, with their main settings at the defaults. Edit one, and run again.
 systems:
   ppr:
     grammars: "null"
@@ -26,59 +22,7 @@ systems:
     count_order: 2
     svm: {cost: 1}
     backend: logistic
-  ppr-best: {counts: best}
-  ppr-gmm: {backend: gmm}
-
   topt:
     grammars: {kind: topt, size: 20, tokenizers: 5, ranking: margin}
-    count_order: 3
-  topt-best:
-    grammars: {kind: topt, derived_from: best}
-    counts: best
-    count_order: 3
-  topt-lattice:
-    grammars: topt
-    counts: {kind: lattice, beam: 10, lattice_beam: 2}
-    count_order: 3
-  topt-information:
-    grammars: {kind: topt, ranking: information}
-    count_order: 3
-    svm_per: tokenizer
-    backend: average
-  topt-random:
-    grammars: random
-    count_order: 3
-
-  topt-hamming: {grammars: {kind: topt, choice: hamming}, count_order: 3}
-  topt-worst: {grammars: {kind: topt, choice: worst}, count_order: 3}
-  topt-union: {grammars: {kind: topt, choice: union}}
-
   talm:
     grammars: {kind: talm, grammar_order: 1}
-  talm-bigram:
-    grammars: {kind: talm, grammar_order: 2}
-  talm-trigram:
-    grammars: {kind: talm, grammar_order: 3}
-  topt-talm:
-    grammars: {kind: talm, size: 20}
-
-  prlm: {kind: lm, count_order: 3}
-
-  # Relevance feedback and feature selection. A list in the place of one value is a sweep: a system for each.
-  feedback:
-    feedback: [utterances, clusters, contrast]
-  trigrams: {count_order: 3}
-  selection:
-    count_order: 3
-    selection: [counts, pca, iterative, margin, chi-squared, combined]
-  mean-difference:
-    count_order: 3
-    selection: {kind: [margin, chi-squared], keep: mean-difference}
-  four-grams:
-    count_order: 4
-    grown_from: {kind: margin, keep: 0.02}
-
-  # The five-feature paper's parts that need no recogniser, and the baseline from Kaldi's lre07 recipe.
-  acoustic: {kind: acoustic, backend: &pairs {kind: gmm, scores: stacked}}
-  pitch: {kind: pitch, backend: *pairs}
-  ivector: {kind: ivector}

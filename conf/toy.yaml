@@ -1,4 +1,4 @@
-# The demo, on synthetic speech. config.yaml is laid over this, and has more of its systems.
+# The demo, on synthetic speech. methods.yaml has more of its systems, and config.yaml is laid over both.
 
 corpora:
   toy: {script: toy, options: {part: languages}, shards: 1}

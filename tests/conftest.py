@@ -1,4 +1,10 @@
 import os
+
+from phonolid.core.blas import ONE_THREAD
+
+# Before NumPy is loaded, as in the commands.
+os.environ.update(ONE_THREAD)
+
 import shutil
 
 import pytest
@@ -19,7 +25,8 @@ def pytest_configure(config):
 def pytest_collection_modifyitems(items):
     """A test is `offline` unless it is marked otherwise, or builds on a run of the recipe."""
     for item in items:
-        if "toy" not in item.fixturenames and not {"online", "slow"} & {mark.name for mark in item.iter_markers()}:
+        marks = {mark.name for mark in item.iter_markers()}
+        if not {"toy", "mini"} & set(item.fixturenames) and not {"online", "slow"} & marks:
             item.add_marker(pytest.mark.offline)
 
 

@@ -21,6 +21,7 @@ def whole(path, channel=0):
         return recording.sound(channel, 0, recording.seconds)
 
 
+@pytest.mark.online
 @pytest.mark.parametrize("rate", [8000, 16000])
 def test_features_agree_with_kaldis_programs(rate, tmp_path):
     write_audio(tmp_path / "a.wav", speech(rate=rate).samples, rate=rate, subtype="PCM_16")

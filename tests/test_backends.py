@@ -29,7 +29,7 @@ def cost(log_likelihoods, labels):
 
 @pytest.mark.parametrize("settings", [LogisticSettings(), AverageSettings(), GmmBackendSettings(most_gaussians=2)])
 def test_back_ends_recover_the_likelihoods_whatever_the_shares_of_the_classes(settings):
-    backend = settings.fit(simulated(0, 4000, shares=(8, 1, 3))[0])
+    backend = settings.fit(simulated(0, 4000, shares=(8, 1, 3))[0]).backend
     test, truth = simulated(1, 4000)
     fitted = backend.apply(test.scores, test.seconds)
     assert cost(fitted, test.labels) < cost(truth, test.labels) + 0.02
@@ -124,7 +124,7 @@ def test_no_scale_is_negative_at_any_duration(settings, seed):
     held_out, _ = simulated(seed, 40, noises=(1, 1))
     # The second classifier leans away from the truth, and so does the first on long segments.
     signs = np.column_stack([np.where(held_out.seconds < 3, 1, -1), np.full(40, -1)])
-    backend = settings.fit(held_out.with_scores(held_out.scores * signs[:, :, None]))
+    backend = settings.fit(held_out.with_scores(held_out.scores * signs[:, :, None])).backend
     assert (backend.stream_scales(np.geomspace(0.1, 1000, 20)) > -1e-9).all()
 
 

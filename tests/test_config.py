@@ -142,7 +142,7 @@ def test_the_papers_systems_rank_on_plain_frequencies_and_still_share_their_null
         load_config([ROOT / "config.yaml"], {"folders": dict.fromkeys(["callfriend", "ogi", "lre03"], "x")}), "lre96"
     )
     banks = [job for job in jobs.values() if job.step == "bank" and "paper" in job.recogniser.folder.name]
-    assert {(bank.earlier is not None, bank.settings.ranked_on.power) for bank in banks} == {(True, 1), (False, 0.5)}
+    assert {(bank.parent is not None, bank.settings.ranked_on.power) for bank in banks} == {(True, 1), (False, 0.5)}
 
 
 @pytest.mark.parametrize(

@@ -117,6 +117,7 @@ def test_listed_four_grams_equal_brute_force(kind):
     np.testing.assert_array_equal(count(BestPathCounter(), scores, search), counts[np.argmax(totals)])
 
 
+@pytest.mark.online
 def test_four_grams_need_no_memory_for_the_full_table():
     scores, search = make_case("null", 0, 90, 40)
     search = with_four_grams(search)
@@ -129,6 +130,7 @@ def test_four_grams_need_no_memory_for_the_full_table():
         assert peak < 90**4
 
 
+@pytest.mark.online
 @pytest.mark.parametrize(("kind", "phones"), [*itertools.product(KINDS, [5]), *itertools.product(KINDS, [18])])
 def test_exact_equals_kaldis_undeterminised_lattices(kind, phones):
     scores, search = make_case(kind, phones, phones, 40 if (kind, phones) == ("trigram", 18) else 300)
@@ -138,6 +140,7 @@ def test_exact_equals_kaldis_undeterminised_lattices(kind, phones):
     np.testing.assert_allclose(count(ExactCounter(), scores, search), count(wide, scores, search), rtol=0.01, atol=1e-4)
 
 
+@pytest.mark.online
 @pytest.mark.parametrize("kind", KINDS)
 def test_best_equals_kaldis_best_path(kind, tmp_path):
     scores, search = make_case(kind, 1, 7, 200)
@@ -153,6 +156,7 @@ def test_best_equals_kaldis_best_path(kind, tmp_path):
     assert [grammar.phones[state // 3] + 1 for state in states] == list(map(int, per_frame))
 
 
+@pytest.mark.online
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_lattice_of_one_path_gives_the_best_counts(kind):
     scores, search = make_case(kind, 2, 6, 120, scale=1.0)
@@ -161,6 +165,7 @@ def test_a_lattice_of_one_path_gives_the_best_counts(kind):
     np.testing.assert_allclose(count(narrow, scores, search), count(BestPathCounter(), scores, search), atol=1e-4)
 
 
+@pytest.mark.online
 @pytest.mark.parametrize("counter", [ExactCounter(), BestPathCounter(), LatticeSettings().prepare()])
 @pytest.mark.parametrize("order", [1, 2, 3])
 def test_each_order_sums_to_one_less_than_the_one_before(counter, order):
@@ -238,6 +243,7 @@ def test_packed_trigrams_equal_those_of_separate_histories(phones):
     np.testing.assert_allclose(count(ExactCounter(), scores, loop), expected, rtol=1e-3, atol=1e-7)
 
 
+@pytest.mark.online
 @pytest.mark.parametrize("counts", ["exact", "best", "lattice"])
 def test_a_tokenizer_counts_the_same_alone_and_in_a_bank(counts):
     frames = np.random.default_rng(7).standard_normal((200, 39)).astype(np.float32)
@@ -245,7 +251,7 @@ def test_a_tokenizer_counts_the_same_alone_and_in_a_bank(counts):
     together = make_bank(grammars, counts=counts).apply([frames], MfccSettings().prepare().frame_format)
     for number, grammar in enumerate(grammars):
         alone = make_bank([grammar], counts=counts).apply([frames], MfccSettings().prepare().frame_format)
-        np.testing.assert_allclose(together.tokenizer(number).matrix.toarray(), alone.counts.toarray(), atol=1e-3)
+        np.testing.assert_allclose(together.tokenizer(number).matrix.toarray(), alone.matrix.toarray(), atol=1e-3)
 
 
 @pytest.mark.parametrize("scale", [0.12, 2.0])
@@ -265,6 +271,7 @@ def test_thirty_minutes_neither_underflow_nor_need_more_memory_than_two(scale):
     assert peaks[30] < 1.2 * peaks[2]
 
 
+@pytest.mark.online
 def test_the_beam_prunes_a_graph_of_few_states():
     scores, search = make_case("null", 5, 10, 200)
     narrow, wide = (count(LatticeSettings(beam=beam, lattice_beam=6).prepare(), scores, search) for beam in (3, 60))

@@ -189,6 +189,7 @@ def commanded(folder, *commands):
     return Project(folder)
 
 
+@pytest.mark.online
 def test_commands_run_only_when_allowed(tmp_path):
     project = commanded(tmp_path, "touch ran; cat 'a b.wav' | cat")
     project.configure("""

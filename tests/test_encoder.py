@@ -16,6 +16,7 @@ from phonolid.features.encoder import EncoderSettings
 from phonolid.kaldi.archives import matrix_entry, read_matrices
 
 TINY = "openai/whisper-tiny"
+pytestmark = pytest.mark.online
 
 
 @pytest.fixture(scope="module")

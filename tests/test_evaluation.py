@@ -48,6 +48,7 @@ def test_min_cavg_is_the_least_over_all_thresholds(seed):
     assert metrics.min_cavg(ratios, truth) == pytest.approx(min(costs))
 
 
+@pytest.mark.online
 def test_eer_agrees_with_kaldi(tmp_path):
     ratios, truth = trials(0, 2000)
     lines = (f"{ratios[i, k]} {'target' if truth[i] == k else 'nontarget'}\n" for i, k in np.ndindex(ratios.shape))

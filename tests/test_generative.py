@@ -116,6 +116,7 @@ def test_pitch_flux_peaks_at_the_change_of_period(first, last, peak):
     assert PitchFlux().frames(glide(first, last), np.arange(30) < 26)[3:].mean(axis=0).argmax() == peak
 
 
+@pytest.mark.online
 @pytest.mark.parametrize(
     ("voice", "female"), [("en-us+m3", False), ("de+m1", False), ("en-us+f2", True), ("es+f4", True)]
 )
@@ -132,6 +133,7 @@ def test_pitch_agrees_with_kaldis_tracker_and_gives_the_gender(voice, female, tm
     assert find_genders([stated, unknown, copy]) == [(True, False), (female, True), (female, True)]
 
 
+@pytest.mark.online
 def test_ivectors_separate_classes_and_do_not_depend_on_their_batch():
     random, labels = np.random.default_rng(0), np.arange(80) % 2
     clips = [random.normal(0.4 * label * np.eye(39)[0], 1, (200, 39)).astype(np.float32) for label in labels]
@@ -145,6 +147,7 @@ def test_ivectors_separate_classes_and_do_not_depend_on_their_batch():
     assert np.mean(scores[40:80, 0].argmax(axis=1) == labels[40:]) > 0.9 and np.isfinite(scores).all()
 
 
+@pytest.mark.online
 def test_kaldi_reads_our_vectors(tmp_path):
     text = run("copy-vector ark:- ark,t:-", tmp_path, vector_entries(np.array([[1, 2.5], [3, 4]])))
     assert text.split() == b"0 [ 1 2.5 ] 1 [ 3 4 ]".split()

@@ -279,7 +279,7 @@ def test_score_gives_the_costs_worked_by_hand(worked):
     [
         (r".*tamil closed_set q2.*\n", "", r"scores:7: q2 has no trial for tamil"),
         (r".*closed_set q2.*\n", "", r"has no trial of q2 \(key:3\)"),
-        ("q7", "q8", r"scores:22: q8 is not in the key"),
+        ("(.*)q7", "\u00a0\n\\1q8", r"scores:23: q8 is not in the key"),
         ("open_set q1", "open_set q0", r"scores:28: repeats the trial at scores:25"),
         ("q4 F -1.5", "q4 F nan", r"scores:13: the score 'nan' is not a number"),
         ("q4 F", "q4 maybe", r"scores:13: expected a test"),

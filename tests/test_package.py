@@ -104,6 +104,7 @@ def test_the_constraints_pin_every_dependency_within_its_range_and_name_no_addre
         assert pins[canonicalize_name(needed.name)] in needed.specifier
 
 
+@pytest.mark.online
 def test_a_kaldi_failure_shows_the_command_and_its_message(tmp_path):
     with pytest.raises(PhonolidError, match=r"(?s)gmm-info none.mdl.*Error opening"):
         run("gmm-info none.mdl", tmp_path)

@@ -168,6 +168,7 @@ def test_samples_have_no_external_file(outside):
         source.frames(Sound(np.zeros(8000, np.float32), 8000), np.zeros(100, bool))
 
 
+@pytest.mark.online
 def test_a_monophone_model_of_kaldis_recipes_scores_as_kaldi_does(tmp_path):
     """Silence has five states, and the variants of a phone for each place in a word share their pdfs."""
 

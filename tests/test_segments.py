@@ -72,6 +72,7 @@ def test_shards_hold_every_segment_once_and_begin_with_a_chunk(shards, tmp_path)
     assert all(part[0].role == "chunk" for part in parts if part)
 
 
+@pytest.mark.online
 def test_kaldi_reads_a_data_directory_of_awkward_names(tmp_path):
     samples = speech(rate=44100).samples
     names = ["a b.flac", "a_b.flac", "it's $(touch run); `touch run` |.flac", "日本語.flac"]

@@ -31,6 +31,7 @@ def planted(random, sounds=8, width=6):
     return [(centres[own] + random.standard_normal((len(own), width))).astype(np.float32) for own in truth], truth
 
 
+@pytest.mark.online
 @pytest.mark.parametrize("width", [6, 60])
 def test_segment_models_recover_planted_sounds(width, tmp_path):
     features, truth = planted(np.random.default_rng(0), width=width)

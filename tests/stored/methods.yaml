@@ -29,4 +29,4 @@ systems:
     systems: [with-feedback, with-grammars, with-four-grams, with-models, with-durations, with-genders,
               with-pitch-flux, with-bottleneck]
 experiments:
-  stored: {train: data, systems: methods}
+  stored: {train: data, systems: methods, folds: 2}
