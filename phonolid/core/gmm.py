@@ -42,7 +42,7 @@ class DiagonalGmm(Record):
         gmm = cls(weights=np.full(size, 1 / size, np.float32), means=frames[:size], variances=variances)
         blocks = np.array_split(frames, 1 + len(frames) // _BLOCK_FRAMES)
         for _ in range(_ITERATIONS):
-            moments = sum((gmm.posteriors(block).T @ _terms(block) for block in blocks), np.zeros(1))
+            moments = sum((gmm._posteriors(terms, 1).T @ terms for terms in map(_terms, blocks)), np.zeros(1))
             means, squares = np.split(moments[:, :-1] / moments[:, -1:], 2, axis=1)
             gmm = cls(
                 weights=(moments[:, -1] / len(frames)).astype(np.float32),
@@ -53,12 +53,7 @@ class DiagonalGmm(Record):
 
     def posteriors(self, frames: Floats, acoustic_scale: float = 1) -> Floats:
         """`[frame, Gaussian]`. An acoustic scale below 1 softens them."""
-        scores = _terms(frames) @ self._emission_weights.T
-        scores -= scores.max(axis=1, keepdims=True)
-        scores *= acoustic_scale
-        posteriors = np.exp(np.maximum(scores, _LEAST_LOG_POSTERIOR, out=scores), out=scores)
-        posteriors /= np.einsum("tg->t", posteriors)[:, None]
-        return posteriors
+        return self._posteriors(_terms(frames), acoustic_scale)
 
     def sufficient_statistics(self, frames: Floats, acoustic_scale: float = 1) -> Floats:
         """Each Gaussian's occupancy, then the sums of its frames' standardised deviations, in one vector."""
@@ -71,6 +66,14 @@ class DiagonalGmm(Record):
     def statistics_widths(self) -> tuple[int, int]:
         """The numbers of occupancies and of sums in `sufficient_statistics`."""
         return len(self.means), self.means.size
+
+    def _posteriors(self, terms: Floats, acoustic_scale: float) -> Floats:
+        scores = terms @ self._emission_weights.T
+        scores -= scores.max(axis=1, keepdims=True)
+        scores *= acoustic_scale
+        posteriors = np.exp(np.maximum(scores, _LEAST_LOG_POSTERIOR, out=scores), out=scores)
+        posteriors /= np.einsum("tg->t", posteriors)[:, None]
+        return posteriors
 
     @cached_property
     def _emission_weights(self) -> Floats:

@@ -54,7 +54,7 @@ class Bank(Extractor):
     @cached_property
     def width(self) -> int:
         """The number of columns of counts."""
-        return len(self._prepared[1].no_counts())
+        return self._prepared[1].width
 
     def orders(self) -> Ints:
         """The order of each column of counts."""

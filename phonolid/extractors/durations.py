@@ -14,7 +14,7 @@ from phonolid.core.records import Floats, Ints
 from phonolid.core.statistics import Statistics
 from phonolid.core.topology import STATES
 from phonolid.errors import PhonolidError
-from phonolid.extractors.protocol import Extractor, ExtractorData, ExtractorSettings
+from phonolid.extractors.protocol import USUAL_SAMPLE_MINUTES, Extractor, ExtractorData, ExtractorSettings
 from phonolid.features.frame_format import FrameFormat
 from phonolid.phonotactics.recognisers.recogniser import Recogniser
 
@@ -32,7 +32,7 @@ class DurationSettings(ExtractorSettings):
 
     @property
     def sample_minutes(self) -> float:
-        return 90
+        return USUAL_SAMPLE_MINUTES
 
     def fit(self, data: ExtractorData) -> "Durations":
         assert data.recogniser

@@ -11,6 +11,9 @@ from phonolid.core.statistics import Statistics
 from phonolid.features.frame_format import FrameFormat
 from phonolid.phonotactics.recognisers.recogniser import Recogniser
 
+# Enough for a background model, however much speech there is.
+USUAL_SAMPLE_MINUTES = 90
+
 
 class Extractor(Kind):
     """An extractor, as a model stores it."""

@@ -10,7 +10,7 @@ from phonolid.core.gmm import LEAST_FRAMES_PER_GAUSSIAN, DiagonalGmm
 from phonolid.core.records import Floats
 from phonolid.core.statistics import Statistics
 from phonolid.errors import PhonolidError
-from phonolid.extractors.protocol import Extractor, ExtractorData, ExtractorSettings
+from phonolid.extractors.protocol import USUAL_SAMPLE_MINUTES, Extractor, ExtractorData, ExtractorSettings
 from phonolid.features.frame_format import FrameFormat
 from phonolid.features.sdc import ShiftedDeltas, ShiftedDeltaSettings
 
@@ -30,7 +30,7 @@ class UbmSettings(ExtractorSettings):
 
     @property
     def sample_minutes(self) -> float:
-        return 90
+        return USUAL_SAMPLE_MINUTES
 
     def fit(self, data: ExtractorData) -> "Ubm":
         deltas = self.deltas.prepare() if isinstance(self.deltas, ShiftedDeltaSettings) else None

@@ -2,11 +2,10 @@
 
 from typing import NamedTuple
 
-# Hours of frames for each hour of speech: the chunks with their cuts, and their four copies.
+from phonolid.extractors.protocol import USUAL_SAMPLE_MINUTES
+
+# Hours of frames for each hour of speech: the chunks with their cuts.
 _WITH_CUTS = 1.3
-_COPIES = 4
-# Recognisers and background models learn from a sample of at most this many hours.
-_SAMPLED_HOURS = 1.5
 # A few jobs cannot be shared out, so more cores than this gain little.
 _MOST_BUSY_CORES = 8
 # What any training takes, however little its data.
@@ -33,11 +32,11 @@ _RATES = {
 }
 
 
-def estimate(preset: str, speech_hours: float, augmented: bool, cores: int, free_bytes: int) -> str:
-    """A sentence on the time, memory and disk that a training will take."""
+def estimate(preset: str, speech_hours: float, copies: int, cores: int, free_bytes: int) -> str:
+    """A sentence on the time, memory and disk that a training will take, with so many copies of each chunk."""
     rates = _RATES[preset]
-    hours = speech_hours * (_WITH_CUTS + (_COPIES if augmented else 0))
-    core_seconds = rates.sample_core_seconds * min(hours, _SAMPLED_HOURS) + rates.core_seconds * hours
+    hours = speech_hours * (_WITH_CUTS + copies)
+    core_seconds = rates.sample_core_seconds * min(hours, USUAL_SAMPLE_MINUTES / 60) + rates.core_seconds * hours
     seconds = _BASE_SECONDS + core_seconds / min(cores, _MOST_BUSY_CORES)
     largest_job = max(rates.least_job_memory_gb, rates.job_memory_gb * hours)
     memory = _BASE_MEMORY_GB + _MEMORY_GB_A_CORE * cores + min(cores, rates.large_jobs) * largest_job

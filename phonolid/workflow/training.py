@@ -65,9 +65,11 @@ def train_model(
         minutes = sum(scan.seconds for scan in validation.scans) / 60
         speech_hours = sum(scan.speech_seconds for scan in validation.scans) / 3600
         say(f"{'Resuming' if work.resumed else 'Training'} the {preset} preset on {minutes:.1f} minutes of audio.")
-        say(estimate(preset, speech_hours, minutes <= _MOST_MINUTES_AUGMENTED, cores, shutil.disk_usage(out).free))
+        config = _configuration(work.path / "data.tsv", preset, minutes, encoder)
+        copies = len(config.experiments["model"].cutting.copies)
+        say(estimate(preset, speech_hours, copies, cores, shutil.disk_usage(out).free))
         write_manifest(work.path / "data.tsv", rows)
-        plan = Plan(_configuration(work.path / "data.tsv", preset, minutes, encoder))
+        plan = Plan(config)
         target = f"exp/model/{preset}/model"
         # Asking for a job plans it, and all that it needs.
         plan.job(target)

@@ -43,13 +43,12 @@ class ExactCounter(Counter):
                 for grammar in search.grammars
             ]
 
-        slices = _table_slices(search)
         for scores in windows:
             if len(scores) < STATES:
                 yield search.no_counts()
                 continue
-            counts = np.empty(slices[-1][-1].stop, np.float32)
-            tables = [[counts[columns] for columns in by_order] for by_order in slices]
+            counts = np.empty(search.width, np.float32)
+            tables = search.tables(counts)
             dtype: Any
             for dtype, floor in FLOORS.items():
                 likelihoods = recursions.scaled_scores(scores, dtype(search.acoustic_scale), dtype(math.log(floor)))
@@ -60,18 +59,6 @@ class ExactCounter(Counter):
                 if all(error < _TOLERANCE for error in errors):
                     break
             yield counts
-
-
-def _table_slices(search: Search) -> list[list[slice]]:
-    """`[grammar][order - 1]`: where each table lies in a vector of counts."""
-    slices: list[list[slice]] = []
-    start = 0
-    for grammar in search.grammars:
-        slices.append([])
-        for width in search.widths(grammar):
-            slices[-1].append(slice(start, start + width))
-            start += width
-    return slices
 
 
 class _Loop(Hmms):

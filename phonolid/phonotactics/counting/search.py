@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -33,9 +34,25 @@ class Search:
         full = [len(grammar.phones) ** n for n in range(1, min(self.order, FULL_ORDER) + 1)]
         return full if grammar.four_grams is None else [*full, len(grammar.four_grams)]
 
+    @cached_property
+    def width(self) -> int:
+        """The length of a vector of counts."""
+        return sum(sum(self.widths(grammar)) for grammar in self.grammars)
+
     def no_counts(self) -> Floats:
         """A vector of counts that are all zero."""
-        return np.zeros(sum(sum(self.widths(grammar)) for grammar in self.grammars), np.float32)
+        return np.zeros(self.width, np.float32)
+
+    def tables(self, counts: Floats) -> list[list[Floats]]:
+        """`[grammar][order - 1]`: the flat tables within a vector of counts, as views of it."""
+        tables: list[list[Floats]] = []
+        start = 0
+        for grammar in self.grammars:
+            tables.append([])
+            for width in self.widths(grammar):
+                tables[-1].append(counts[start : start + width])
+                start += width
+        return tables
 
     def join(self, counts: Sequence[Sequence[Floats]]) -> Floats:
         """One vector from each grammar's tables of counts."""
