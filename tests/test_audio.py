@@ -9,8 +9,10 @@ from phonolid.audio.sound import Sound
 from phonolid.audio.speech.energy import EnergyDetectorSettings
 from phonolid.audio.speech.learned import default_detector
 from phonolid.errors import PhonolidError
+from phonolid.features.frame_format import FrameFormat
 from phonolid.features.mel import kaldi_mel_filters, slaney_mel_filters
-from phonolid.features.mfcc import MfccSettings
+from phonolid.features.mfcc import Mfcc, MfccSettings
+from phonolid.features.stored import StoredSource
 from phonolid.kaldi.archives import read_matrices
 from phonolid.kaldi.programs import run
 from tools.non_speech import KINDS, RATE, non_speech
@@ -150,3 +152,9 @@ def test_mel_filters_are_kaldis(rate, bands, low_hz, slaney):
     framing.samp_freq, framing.round_to_power_of_two = rate, not slaney
     ours = slaney_mel_filters(rate, bands) if slaney else kaldi_mel_filters(rate, bands, low_hz)
     np.testing.assert_allclose(ours, knf.MelBanks(options, framing).get_matrix().T, atol=1e-6)
+
+
+def test_frames_of_another_width_than_was_declared_are_refused(monkeypatch):
+    monkeypatch.setattr(Mfcc, "frame_format", FrameFormat(width=13, rate=100))
+    with pytest.raises(PhonolidError, match=r"mfcc gave the shape \(\d+, 39\), but .* 13 wide"):
+        StoredSource(default_detector(), MfccSettings().prepare()).frames(speech())

@@ -35,7 +35,7 @@ def copy_toy_audio(toy, folder, name):
 
 
 def test_the_settings_reference_is_current():
-    assert document_settings.PAGE.read_text() == document_settings.page()
+    assert document_settings.PAGE.read_text() == document_settings.page(), "Run python -m tools.document_settings"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -96,7 +96,9 @@ def test_the_example_of_recognisers_from_elsewhere_is_valid(tmp_path):
 def test_the_page_on_the_model_format_has_every_stored_key_and_kind():
     named = set(re.findall(r"`(\w+)`", (ROOT / "docs/model-format.md").read_text()))
     for part in records_within(Model):
-        assert {*part.model_fields, *(part.names() if issubclass(part, Kind) else ())} <= named, part
+        assert {*part.model_fields, *(part.names() if issubclass(part, Kind) else ())} <= named, (
+            f"Describe {part.__name__} in docs/model-format.md"
+        )
 
 
 def test_each_new_kind_is_one_file_and_one_line_as_described(toy, tmp_path):

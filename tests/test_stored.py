@@ -136,3 +136,10 @@ def test_the_commands_give_the_same_under_spawn(tmp_path):
                     Project(tmp_path).python(*start, *arguments, "--cores", "2", stdin=piped, check=True).stdout
                 )
         assert outputs[0] == outputs[1] and "it" in outputs[0]
+
+
+def test_a_kind_that_this_release_lacks_is_not_called_damage(tmp_path):
+    document = shutil.copytree(FOLDERS[-1] / "scratch", tmp_path / "model") / "model.json"
+    document.write_text(document.read_text().replace('"kind": "mfcc"', '"kind": "lpcc"'))
+    with pytest.raises(ModelError, match=r"has a part that this phonolid lacks: .*'lpcc'"):
+        Model.load(document.parent)

@@ -1,6 +1,7 @@
 """Writes the reference part of docs/configuration.md from the schema."""
 
 import json
+import sys
 import typing
 from collections.abc import Iterator
 from pathlib import Path
@@ -30,6 +31,8 @@ def _section(record: type[Record], places: list[str]) -> Iterator[str]:
     fields = {name: field for name, field in record.model_fields.items() if name != "kind"}
     yield "| Setting | Default | Meaning |\n|---|---|---|" if fields else "It has no settings."
     for name, field in fields.items():
+        if not field.description and not records_in(field.rebuild_annotation()):
+            sys.exit(f"{record.__name__}.{name} needs a `description`.")
         choices = typing.get_args(field.annotation) if typing.get_origin(field.annotation) is typing.Literal else ()
         listed = f" One of {', '.join(f'`{choice}`' for choice in choices)}." if choices else ""
         yield f"| `{name}` | {_default(field)} | {field.description or 'See its own table.'}{listed} |"

@@ -3,12 +3,17 @@
 import importlib
 import typing
 from collections.abc import Mapping
+from importlib.util import find_spec
 from typing import Any, cast
 
-from pydantic_core import CoreSchema, core_schema
+from pydantic_core import CoreSchema, PydanticCustomError, core_schema
 
 from phonolid.core.closure import closure
 from phonolid.core.records import Record
+from phonolid.errors import PhonolidError
+
+# The type of pydantic's error for a kind that no table lists.
+UNKNOWN_KIND = "unknown_kind"
 
 
 class Kind(Record):
@@ -40,6 +45,8 @@ class Family:
     def _find(self, kind: str, base: type[Kind]) -> type[Kind] | None:
         """The subclass of `base` that the kind's modules define for it, if there is one."""
         for name in self._modules.get(kind, ()):
+            if not find_spec(name):
+                raise PhonolidError(f"A kinds.py lists the kind {kind!r} under {name}, but there is no such module.")
             for value in vars(importlib.import_module(name)).values():
                 if isinstance(value, type) and base in value.__mro__ and value.__module__ == name:
                     member = cast(type[Kind], value)
@@ -56,7 +63,8 @@ class Family:
             if member := self._find(str(value.get("kind")), base):
                 return member.model_validate(value, context=info.context)
             known = ", ".join(repr(name) for member in self.members(base) for name in member.names())
-            raise ValueError(f"the kind {value.get('kind')!r} is not one of {known}")
+            problem = f"the kind {value.get('kind')!r} is not one of {known}"
+            raise PydanticCustomError(UNKNOWN_KIND, "{problem}", {"problem": problem})
 
         return core_schema.with_info_plain_validator_function(validate)
 

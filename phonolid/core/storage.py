@@ -14,6 +14,7 @@ from pydantic import TypeAdapter, ValidationError
 from pydantic_core import to_jsonable_python
 
 from phonolid.core.files import atomic, write_lines
+from phonolid.core.kinds import UNKNOWN_KIND
 from phonolid.core.records import Record
 from phonolid.errors import PhonolidError
 
@@ -96,7 +97,9 @@ def opened(
     except FileNotFoundError as error:
         raise error_type(f"{folder}: holds no {name}: {Path(error.filename).name} is missing") from None
     except (OSError, ValueError, LookupError, TypeError, AttributeError, EOFError, zipfile.BadZipFile) as error:
-        raise error_type(f"{folder}: the {name} is damaged: {_first_fault(error)}") from None
+        is_foreign = isinstance(error, ValidationError) and error.errors()[0]["type"] == UNKNOWN_KIND
+        state = "has a part that this phonolid lacks" if is_foreign else "is damaged"
+        raise error_type(f"{folder}: the {name} {state}: {_first_fault(error)}") from None
 
 
 def _first_fault(error: Exception) -> str:

@@ -12,6 +12,7 @@ from phonolid.audio.speech.kinds import AnyDetectorSettings
 from phonolid.audio.speech.learned import LearnedDetectorSettings
 from phonolid.core.kinds import Kind
 from phonolid.core.records import Floats, Mask, Record
+from phonolid.errors import PhonolidError
 from phonolid.features.frame_format import FrameFormat
 
 
@@ -34,6 +35,15 @@ class FrameSource(Kind):
     @abstractmethod
     def frames(self, sound: Sound, speech: Mask) -> Floats:
         """`[frame, value]` in float32, for the speech alone. `speech` has a flag for every 10 ms; all may be off."""
+
+    def checked_frames(self, sound: Sound, speech: Mask) -> Floats:
+        """`frames`, or an error if their width is not that of `frame_format`. Stored frames would be split wrongly."""
+        frames, width = self.frames(sound, speech), self.frame_format.width
+        if frames.shape[1:] != (width,):
+            raise PhonolidError(
+                f"The frame source {self.kind} gave the shape {frames.shape}, but its `frame_format` says {width} wide."
+            )
+        return frames
 
     def checkpoints(self) -> list[Checkpoint]:
         """The pretrained weights in it, for `phonolid info`."""

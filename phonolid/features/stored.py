@@ -20,7 +20,7 @@ class StoredSource(NamedTuple):
 
     def frames(self, sound: Sound) -> Floats:
         """The source's frames `[frame, value]` for the speech that the detector finds."""
-        return self.source.frames(sound, sound.speech(self.detector))
+        return self.source.checked_frames(sound, sound.speech(self.detector))
 
     def save(self, folder: Path) -> None:
         storage.save(self.detector, folder, "detector")

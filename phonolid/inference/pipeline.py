@@ -84,7 +84,7 @@ class Pipeline(Record):
 
     def frames(self, front_end: int, sound: Sound) -> Floats:
         """`[frame, dimension]`: the frames of the sound's speech, from the front end with that number."""
-        return self.front_ends[front_end].source.frames(sound, self.speech(sound, front_end))
+        return self.front_ends[front_end].source.checked_frames(sound, self.speech(sound, front_end))
 
     def extract(self, sounds: Sequence[Sound]) -> list[Statistics]:
         """Each branch's statistics, with a row for each sound."""

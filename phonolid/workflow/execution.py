@@ -54,7 +54,7 @@ def execute(job_file: Path, threads: int, show_warnings: bool) -> int:
     except KeyboardInterrupt:
         return INTERRUPTED
     except Exception:
-        record_failure(job_file, Path(), f"a fault in phonolid itself.\n{traceback.format_exc().rstrip()}")
+        record_failure(job_file, Path(), f"an unexpected exception.\n{traceback.format_exc().rstrip()}")
         return FAILED
     kilobytes = max(resource.getrusage(whose).ru_maxrss for whose in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
     log.info("finished in %.2f s, with at most %d MB", time.monotonic() - started, kilobytes / 1000)
