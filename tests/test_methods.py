@@ -8,9 +8,10 @@ import pytest
 from helpers import ROOT, assert_scores_as_the_recipe_did, read_tsv
 from scipy.special import log_softmax
 
-from phonolid import Model, storage
+from phonolid import Model
 from phonolid.audio.recording import Recording
 from phonolid.config.loading import load_config
+from phonolid.core import storage
 from phonolid.core.files import write_lines
 from phonolid.corpus.segments import read_segments
 from phonolid.features.mfcc import MfccSettings
