@@ -151,3 +151,9 @@ def write_small_manifest(toy, path):
     rows = [r for r in read_tsv(corpus / "manifest.tsv") if r["split"] == "train" and r["language"] in ("de", "it")]
     lines = [f"{corpus / row['path']}\t{row['language']}\ttrain\t12" for row in rows]
     path.write_text("\n".join(["path\tlanguage\tsplit\tend", *lines, "gone.wav\tde\ttest"]), encoding="utf-8")
+
+
+def copy_package(folder):
+    """A copy of the package to edit, which runs in that folder take in the place of the real one."""
+    shutil.copytree(ROOT / "conf", folder / "conf")
+    return shutil.copytree(ROOT / "phonolid", folder / "phonolid", ignore=shutil.ignore_patterns("__pycache__"))

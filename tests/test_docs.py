@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 import soundfile
-from helpers import ROOT, Project, jobs_of, read_tsv
+from helpers import ROOT, Project, copy_package, jobs_of, read_tsv
 
 from phonolid.config.loading import load_config
 from phonolid.core.kinds import Kind, records_within
@@ -102,8 +102,7 @@ def test_the_page_on_the_model_format_has_every_stored_key_and_kind():
 
 
 def test_each_new_kind_is_one_file_and_one_line_as_described(toy, tmp_path):
-    shutil.copytree(ROOT / "phonolid", tmp_path / "phonolid")
-    shutil.copytree(ROOT / "conf", tmp_path / "conf")
+    copy_package(tmp_path)
     for code in examples("architecture.md", "python"):
         path, table, line = re.match(r"# ([\w/.]+)(?:, and in (\S+): (.*))?", code).groups()
         (tmp_path / path).write_text(code)

@@ -13,7 +13,7 @@ from contextlib import suppress
 import numpy as np
 import psutil
 import pytest
-from helpers import ROOT, Project, read_tsv, scores_of
+from helpers import ROOT, Project, copy_package, read_tsv, scores_of
 
 from phonolid.config.outputs import OUTPUTS
 from phonolid.core.parallel import usable_cores
@@ -146,8 +146,7 @@ def test_a_new_system_or_test_runs_only_its_own_jobs(small, tmp_path, old, new):
 )
 def test_changed_code_reruns_its_stage_and_what_follows(small, tmp_path, source, first, spared):
     project = small.copy(tmp_path / "copy")
-    code = shutil.copytree(ROOT / "phonolid", project.folder / "phonolid", ignore=shutil.ignore_patterns("__pycache__"))
-    shutil.copytree(ROOT / "conf", project.folder / "conf")
+    code = copy_package(project.folder)
     with (code / source).open("a") as file:
         file.write("# A comment.\n")
     assert project.planned("small") == {}
@@ -167,7 +166,7 @@ def test_the_job_graph_does_not_grow_with_the_rows(toy, tmp_path):
 
 def test_a_reworded_docstring_or_message_reruns_nothing(small, tmp_path):
     project = small.copy(tmp_path / "copy")
-    code = shutil.copytree(ROOT / "phonolid", project.folder / "phonolid", ignore=shutil.ignore_patterns("__pycache__"))
+    code = copy_package(project.folder)
     for source in code.rglob("*.py"):
         source.write_text(
             re.sub(r'(^ *"""|Error\(\s*f?"|description=")(?=.*\w)', r"\1Now ", source.read_text(), flags=re.M)
