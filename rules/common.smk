@@ -15,7 +15,7 @@ from phonolid.config.outputs import OUTPUTS, PAPERS
 from phonolid.workflow.job_logs import failures_since
 from phonolid.workflow.ownership import refuse_foreign_files
 from phonolid.workflow.plan import Plan
-from phonolid.workflow.rules import Step, lock_run, or_exit, run_job, target_outputs
+from phonolid.workflow.rules import Step, lift_default_rate_limit, lock_run, or_exit, run_job, target_outputs
 
 min_version("9.10")
 
@@ -26,6 +26,7 @@ STARTED, LOCKS = time.time(), []
 
 
 onstart:
+    lift_default_rate_limit(workflow.scheduler)
     LOCKS.append(or_exit(lock_run))
     # Snakemake removes an output folder before its job starts, with anything that a user keeps there.
     or_exit(refuse_foreign_files, [output for job in workflow.dag.needrun_jobs() for output in job.output])

@@ -204,3 +204,13 @@ def test_a_profiles_cores_are_not_overridden(tmp_path):
     command = ["-m", "snakemake", "help", "--snakefile", ROOT / "Snakefile"]
     given, default = (Project(tmp_path).python(*command, *more).stderr for more in (["--profile", "many"], []))
     assert "Provided cores: 400" in given and f"Provided cores: {usable_cores()}" in default
+
+
+def test_the_rate_of_jobs_is_limited_only_if_the_user_asks(tmp_path):
+    project = Project(tmp_path)
+    project.configure("folders: {}")
+    show = "rule show:\n    run:\n        print('limited:', bool(workflow.scheduler.job_rate_limiter))"
+    (tmp_path / "Snakefile").write_text(f"include: {str(ROOT / 'Snakefile')!r}\n{show}\n")
+    command = ("-m", "snakemake", "show", "--cores", "1", "--force-use-threads")
+    assert "limited: False" in project.python(*command).stdout
+    assert "limited: True" in project.python(*command, "--max-jobs-per-timespan", "7/1s").stdout

@@ -20,6 +20,9 @@ T = TypeVar("T")
 Wildcards = Mapping[str, str]
 InputFunction = Callable[[Wildcards], list[str]]
 
+# Jobs, and seconds.
+_DEFAULT_RATE_LIMIT = (100, 1)
+
 
 def or_exit(function: Callable[..., T], *arguments: Any) -> T:
     """Call a function, and end the run with the message of any fault. Snakemake would add a traceback."""
@@ -86,6 +89,17 @@ def run_job(params: Any, threads: int, resources: Any) -> None:
     """The body of every rule."""
     if not run_in_process(Path(params.job), Path(), threads, resources.tmpdir, show_warnings=True):
         raise WorkflowError(f"See {JobFile.read(Path(params.job)).log}")
+
+
+def lift_default_rate_limit(scheduler: Any) -> None:
+    """Drop Snakemake's limit on the jobs started in a second, unless the user has set another.
+
+    Under a limit, each finished job makes the scheduler wake once a second for the rest of the run. After some
+    hundreds of jobs that takes a whole core. No option turns the limit off.
+    """
+    limit = scheduler.job_rate_limiter
+    if limit and (limit.max_jobs, limit.timespan) == _DEFAULT_RATE_LIMIT:
+        scheduler.job_rate_limiter = None
 
 
 def lock_run() -> object:
