@@ -17,9 +17,10 @@ fi
 # An environment holds its own path, so one that was moved is made again too.
 wanted="$root $(cat "$root/pyproject.toml" "$root/constraints.txt" | cksum)"
 if [ "$(cat "$venv/installed" 2>/dev/null)" != "$wanted" ]; then
-  python=${PYTHON:-python3}
-  if ! "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))'; then
-    echo "phonolid needs Python 3.11 or later. Set PYTHON to one." >&2
+  # ONNX Runtime lags behind Python, so the tested version comes before the machine's default.
+  python=${PYTHON:-$(command -v "python$(cat "$root/.python-version")" || echo python3)}
+  if ! "$python" -c 'import sys; sys.exit(sys.version_info < (3, 14))'; then
+    echo "phonolid needs Python 3.14 or later. Set PYTHON to one." >&2
     exit 1
   fi
   echo "Installing phonolid and its libraries into $venv ..." >&2
