@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
+from phonolid.audio.recording import Recording
 from phonolid.audio.sound import Sound
 from phonolid.audio.tracks import regrouped
 from phonolid.core.files import write_table
@@ -16,6 +17,7 @@ from phonolid.corpus.cutting import make_segments
 from phonolid.corpus.data import read_data
 from phonolid.corpus.manifest import Row
 from phonolid.corpus.segments import sounds
+from phonolid.corpus.table import read_table
 
 SPEECH = Path(__file__).parents[2] / "shared/speech"
 RATE = 8000
@@ -29,6 +31,12 @@ _MOST_CLIPS_DECODED = 500
 def shuffled(rows: Sequence[Row]) -> list[Row]:
     """The rows in a fixed random order, for samples. Every nth row could fall in step with a manifest's order."""
     return [rows[number] for number in np.random.default_rng(0).permutation(len(rows))]
+
+
+def read_clip(path: str | Path) -> Sound:
+    """The whole of a recording's first channel."""
+    with Recording(Path(path)) as recording:
+        return recording.sound(0, 0, recording.seconds)
 
 
 def write_clips(folder: Path, manifest: Path, count: int, seconds: float) -> list[Path]:
@@ -88,3 +96,10 @@ def _call(clips: Sequence[Floats], minutes: float, random: np.random.Generator) 
 
 def _decoded(rows: Iterable[Row]) -> Iterator[Floats]:
     return (sound.at(RATE) for row in rows for sound in sounds(make_segments([row], None)))
+
+
+def non_speech_paths(folder: Path, split: str) -> list[Path]:
+    """The recordings of one split of the folder's non-speech.tsv, a table that has no languages."""
+    table = read_table(folder / "non-speech.tsv", ["path", "split"])
+    rows = [dict(zip(table.columns, cells, strict=True)) for _, cells in table.rows]
+    return [folder / row["path"] for row in rows if row["split"] == split]

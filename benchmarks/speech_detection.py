@@ -22,7 +22,7 @@ from phonolid.audio.speech.learned import default_detector
 from phonolid.corpus.cutting import make_segments
 from phonolid.corpus.manifest import read_manifest
 from phonolid.corpus.segments import sounds
-from phonolid.features.encoder import open_session
+from phonolid.pretrained.runtime import open_session
 from tools.non_speech import KINDS, RATE, non_speech
 
 # Silero reads steps of 512 samples, each with the 64 before it. Eight steps are a quarter of a second.

@@ -51,7 +51,7 @@ def conditions(model: Model) -> dict[str, Callable[[Sound], Answer]]:
 
     def after_other_sound(sound: Sound) -> Sound:
         random = seeded(str(len(sound.samples)))
-        before = Sound(non_speech(random.choice(list(KINDS)), 40, random), RATE).at(sound.rate)
+        before = Sound(non_speech(str(random.choice(np.array(list(KINDS)))), 40, random), RATE).at(sound.rate)
         return Sound(np.concatenate([before, sound.samples]), sound.rate)
 
     return {

@@ -12,19 +12,12 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.speech import SPEECH, shuffled
+from benchmarks.speech import SPEECH, read_clip, shuffled
 from benchmarks.timing import side_by_side
 from phonolid import Model
-from phonolid.audio.recording import Recording
 from phonolid.audio.sound import Sound
 from phonolid.corpus.data import read_data
 from phonolid.corpus.labels import language_of
-
-
-def read(path: str) -> Sound:
-    """The whole of a recording's first channel."""
-    with Recording(Path(path)) as recording:
-        return recording.sound(0, 0, recording.seconds)
 
 
 def peer_detectors(name: str, languages: list[str], clip: Sound) -> dict[str, Callable[[str], str | None]]:
@@ -34,8 +27,8 @@ def peer_detectors(name: str, languages: list[str], clip: Sound) -> dict[str, Ca
     whisper, faster = Whisper(name, languages), FasterWhisper(name, languages)
     whisper.check_encoder(clip)
     return {
-        "transformers": lambda path: whisper.detect(read(path)),
-        "faster-whisper, int8": lambda path: faster.detect(read(path)),
+        "transformers": lambda path: whisper.detect(read_clip(path)),
+        "faster-whisper, int8": lambda path: faster.detect(read_clip(path)),
     }
 
 
@@ -65,9 +58,9 @@ def main() -> None:
         "phonolid": lambda path: model.identify(path, languages=languages)[0].language
     }
     if not options.alone:
-        detectors |= peer_detectors(options.whisper, languages, read(rows[0].path))
+        detectors |= peer_detectors(options.whisper, languages, read_clip(rows[0].path))
     contenders = {name: partial(report, name, detect) for name, detect in detectors.items()}
-    side_by_side(contenders, sum(read(row.path).seconds for row in rows), rounds=1)
+    side_by_side(contenders, sum(read_clip(row.path).seconds for row in rows), rounds=1)
 
 
 if __name__ == "__main__":

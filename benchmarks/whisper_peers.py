@@ -1,4 +1,4 @@
-"""Whisper's own language detection, limited to some languages. Needs `pip install .[peers]`."""
+"""Whisper's own language detection. Needs `pip install .[peers]`."""
 
 import tempfile
 
@@ -54,9 +54,9 @@ class Whisper:
 
 
 class FasterWhisper:
-    """The same weights in CTranslate2, as int8."""
+    """The same weights in CTranslate2, as int8. With no `languages` it chooses among all of its own."""
 
-    def __init__(self, name: str, languages: list[str]) -> None:
+    def __init__(self, name: str, languages: list[str] | None = None) -> None:
         self.languages = languages
         with tempfile.TemporaryDirectory() as folder:
             TransformersConverter(name, copy_files=["tokenizer.json"]).convert(folder, force=True)
@@ -64,4 +64,4 @@ class FasterWhisper:
 
     def detect(self, sound: Sound) -> str:
         *_, ranked = self.network.detect_language(sound.at(_RATE))
-        return next(language for language, _ in ranked if language in self.languages)
+        return next(language for language, _ in ranked if not self.languages or language in self.languages)

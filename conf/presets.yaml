@@ -2,16 +2,21 @@
 
 # These need no transcripts: they learn from the training speech of the experiment that uses them.
 recognisers:
-  encoder: {kind: encoder}
+  encoder: {kind: encoder, frames: &base {padding_seconds: 0.3}}
   asm-a: {kind: asm, units: 128}
   asm-b: {kind: asm, units: 96, gaussians: 2, seed: 1}
   asm-c: {kind: asm, units: 160, shortest_frames: 4, seed: 2}
   asm-d: {kind: asm, units: 128, shortest_frames: 6, seed: 3}
 
 systems:
-  pretrained: {kind: fusion, systems: [embedding, encoder-ppr]}
-  embedding: {kind: embedding}
+  # The larger encoder is heard only where the smaller one is unsure.
+  pretrained: {kind: fusion, systems: [one-encoder, small-embedding, small-background], shortcut: 0.99}
+  one-encoder: {kind: fusion, systems: [embedding, background, encoder-ppr]}
+  embedding: {kind: embedding, frames: *base}
+  background: {kind: background, frames: *base}
   encoder-ppr: {recognisers: encoder}
+  small-embedding: {kind: embedding, frames: &small {<<: *base, model: openai/whisper-small}}
+  small-background: {kind: background, frames: *small}
   scratch: {kind: fusion, systems: [asm-ppr, sdc, sdc-slow, sdc-fine]}
   asm-ppr: {recognisers: [asm-a, asm-b, asm-c, asm-d]}
   sdc: {kind: supervector}

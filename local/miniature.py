@@ -127,7 +127,8 @@ def write_ogi(studio: Studio) -> None:
             for samples, phones in itertools.islice(studio.phrases(language), 8):
                 onset, milliseconds = start + PAUSE_MS, 1000 * len(samples) // RATE
                 edges = np.linspace(onset, onset + milliseconds, len(phones) + 1).astype(int)
-                rows += [f"{start} {edges[0]} .pau", *map("{} {} {}".format, edges, edges[1:], map(_worldbet, phones))]
+                rows.append(f"{start} {edges[0]} .pau")
+                rows += map("{} {} {}".format, edges[:-1], edges[1:], map(_worldbet, phones), strict=True)
                 parts += [np.zeros(PAUSE_MS * RATE // 1000), samples[: (edges[-1] - edges[0]) * RATE // 1000]]
                 start = edges[-1]
             audio = studio.over_the_line(np.concatenate(parts))

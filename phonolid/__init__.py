@@ -1,15 +1,14 @@
 """Spoken language identification.
 
 >>> import phonolid
->>> model = phonolid.load("model")
->>> model.identify("call.wav")[0].language
+>>> phonolid.identify("call.wav")[0].language
 'de'
 """
 
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from phonolid.api import evaluate, load, train
+from phonolid.api import evaluate, identify, load, train
 from phonolid.errors import AudioError, MissingExtraError, ModelError, OptionError, PhonolidError
 
 if TYPE_CHECKING:
@@ -25,6 +24,7 @@ __all__ = [
     "OptionError",
     "PhonolidError",
     "evaluate",
+    "identify",
     "load",
     "train",
 ]

@@ -1,6 +1,7 @@
 """The functions of the Python interface. Each imports what it needs when it is called."""
 
 import os
+from functools import cache
 from typing import TYPE_CHECKING, Any, Literal
 
 from phonolid.core.extras import require_recipe
@@ -8,11 +9,12 @@ from phonolid.core.text import user_path
 from phonolid.errors import OptionError, PhonolidError
 
 if TYPE_CHECKING:
-    from phonolid.inference.model import Model
+    from phonolid.inference.answer import Answer
+    from phonolid.inference.model import Audio, Model
 
 
-def load(folder: str | os.PathLike[str]) -> "Model":
-    """Read a trained model, as `Model.load` does.
+def load(folder: str | os.PathLike[str]) -> Model:
+    """Read a trained model, or "ready" or "ready-fast", as `Model.load` does.
 
     >>> phonolid.load("model").classes
     ('de', 'en', 'es')
@@ -25,17 +27,34 @@ def load(folder: str | os.PathLike[str]) -> "Model":
     return Model.load(folder)
 
 
+def identify(audio: Audio, rate: int | None = None, **options: Any) -> list[Answer]:
+    """Tell the language of a recording with the ready model. The arguments are those of `Model.identify`.
+
+    >>> phonolid.identify("call.wav")[0].language
+    'de'
+
+    The model is read once for the process. Its very first use downloads Whisper's weights.
+
+    Raises:
+        AudioError: The audio is missing or cannot be read.
+        ModelError: The weights cannot be downloaded.
+        OptionError: An option cannot be used.
+    """
+    return _ready_model().identify(audio, rate, **options)
+
+
 def train(
     data: str | os.PathLike[str],
     out: str | os.PathLike[str],
     *,
     preset: Literal["pretrained", "scratch"] = "pretrained",
     encoder: str | os.PathLike[str] | None = None,
+    start_from: str | os.PathLike[str] | None = None,
     channel: int | None = None,
     allow_commands: bool = False,
     cores: int | None = None,
     quiet: bool = False,
-) -> "Model":
+) -> Model:
     """Train a model on labelled recordings, save it and return it. After an interruption, the same call resumes.
 
     >>> model = phonolid.train("recordings", "model")
@@ -46,7 +65,9 @@ def train(
         data: A manifest, a folder with a subfolder for each language, or a Kaldi data directory.
         out: The model's folder. It must be new, empty, or hold a model, which is then replaced.
         preset: "pretrained" builds on Whisper's encoder, and "scratch" downloads no model.
-        encoder: A Whisper model's hub name or folder. Default: "openai/whisper-base".
+        encoder: One Whisper model's hub name or folder. Default: base, and small where that is unsure.
+        start_from: A model's folder, or "ready" or "ready-fast", to which the data's languages and speech are added.
+            That needs none of its audio, and starts anew after an interruption.
         channel: The channel of the recordings that name none. Default: each that has speech of its own.
         allow_commands: Run the commands in a Kaldi `wav.scp`.
         cores: Default: all that may be used.
@@ -54,19 +75,21 @@ def train(
 
     Raises:
         MissingExtraError: The extra `recipe` is not installed.
+        ModelError: The model to start from cannot be read, or added to.
         OptionError: An option cannot be used.
         PhonolidError: The data has faults, which the message lists, or a step failed.
     """
     require_recipe("Training")
-    from phonolid.workflow.training import train_model
+    from phonolid.workflow.training import Method, train_model
 
     _require_channel(channel)
-    name = None if encoder is None else os.fspath(encoder)
-    return train_model(user_path(data), user_path(out), preset, name, channel, allow_commands, _cores(cores), quiet)
+    checkpoint, earlier = (None if name is None else os.fspath(name) for name in (encoder, start_from))
+    method = Method(preset, checkpoint, earlier)
+    return train_model(user_path(data), user_path(out), method, channel, allow_commands, _cores(cores), quiet)
 
 
 def evaluate(
-    model: "Model | str | os.PathLike[str]",
+    model: Model | str | os.PathLike[str],
     data: str | os.PathLike[str],
     *,
     level: Literal["language", "dialect"] | None = None,
@@ -104,6 +127,14 @@ def evaluate(
         if not (rows := [row for row in listed if row.split in (None, "test")]):
             raise PhonolidError(f"{data}: no row has the split test")
         return evaluate_model(loaded, rows, level, include_seen, _cores(cores))
+
+
+@cache
+def _ready_model() -> Model:
+    from phonolid.inference import ready
+    from phonolid.inference.model import Model
+
+    return ready.read_ready(Model, ready.DEFAULT)
 
 
 def _cores(cores: int | None) -> int:

@@ -4,4 +4,4 @@ experiments:
   model:
     train: data
     systems: pretrained
-    cutting: {chunk_seconds: 15, cuts: [1, 3], copies: [slow, fast, telephone, noise]}
+    cutting: {chunk_seconds: 10, cuts: [1, 3], copies: mixed}

@@ -72,7 +72,7 @@ def scores_of(project, system, experiment="toy", corpus="toy"):
 
 def assert_scores_as_the_recipe_did(project, experiment, system, tmp_path, monkeypatch):
     moved = shutil.copytree(project.folder / f"exp/{experiment}/{system}/model", tmp_path / "moved")
-    assert "/" not in (moved / "model.json").read_text()
+    assert "/" not in (moved / "model.json").read_text().replace("openai/", "")
     monkeypatch.chdir(project.folder)
     model = Model.load(moved)
     audio = [*sounds(read_segments(project.one("data/segments/toy-test-*"))[:5]), Sound(np.zeros(0, np.float32), 8000)]

@@ -158,3 +158,18 @@ def test_frames_of_another_width_than_was_declared_are_refused(monkeypatch):
     monkeypatch.setattr(Mfcc, "frame_format", FrameFormat(width=13, rate=100))
     with pytest.raises(PhonolidError, match=r"mfcc gave the shape \(\d+, 39\), but .* 13 wide"):
         StoredSource(default_detector(), MfccSettings().prepare()).frames(speech())
+
+
+@pytest.mark.parametrize("rate", [8000, 44100])
+@pytest.mark.parametrize("augmentation", ["room", "codec", "mixed"])
+def test_rooms_and_codecs_change_speech_but_keep_its_course(augmentation, rate):
+    def loudness(sound):
+        return np.log(np.std(sound.at(8000)[:24000].reshape(-1, 800), axis=1) + 0.1 * sound.samples.std())
+
+    clean = speech(rate=rate)
+    for seed in range(12):
+        copy, again = (augment(clean, augmentation, np.random.default_rng(seed)) for _ in range(2))
+        np.testing.assert_array_equal(copy.samples, again.samples)
+        assert copy.seconds == pytest.approx(clean.seconds, abs=0.2)
+        assert np.std(copy.at(8000)[:24000] - clean.at(8000)[:24000]) > 0.05 * clean.samples.std()
+        assert np.corrcoef(loudness(copy), loudness(clean))[0, 1] > 0.2

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.special import log_softmax, softmax
@@ -167,3 +169,9 @@ def test_the_held_out_accuracy_of_a_calibration_of_noise_is_that_of_chance():
             BackendTree(settings=LogisticSettings(), classifiers=4).fit(noise, [1] * 4)[1].argmax(axis=1) == labels
         )
     assert np.mean(accuracies) < 0.56
+
+
+def test_scores_from_classifiers_of_other_classes_give_scales_but_no_offsets():
+    held_out, _ = simulated(0, 2000, shares=(1, 1, 0))
+    calibration = LogisticSettings().calibration(replace(held_out, class_offsets=False))
+    assert not calibration.offsets.any() and (calibration.scales[0] > 1).all()

@@ -3,9 +3,11 @@
 import os
 import re
 
+import numpy as np
 import pytest
-from helpers import ROOT, Project, read_tsv
+from helpers import ROOT, Project, read_tsv, write_audio
 
+from phonolid.core.files import write_table
 from phonolid.corpus.data import read_data
 from phonolid.corpus.manifest import write_manifest
 
@@ -15,7 +17,7 @@ corpora: {calls: {manifest: calls/calls.tsv, shards: 1}, fixed: {manifest: fixed
 recognisers: {fixed: {corpus: fixed, gaussians: 1, iterations: 4, least_phone_count: 4}}
 systems:
   sdc: {ubm: {gaussians: 8}}
-  pretrained: {systems: ppr}
+  pretrained: {systems: ppr, shortcut: null}
   scratch: {systems: sdc}
 experiments: {stages: {train: calls, tests: calls, recognisers: fixed, systems: [ppr, scratch, pretrained], folds: 2}}
 """
@@ -48,6 +50,19 @@ def speech(toy, tmp_path_factory):
     for name in ("en_books", "zh"):
         write_manifest(folder / f"transcribed-{name}.tsv", read_data(corpora / "toy-cs/manifest.tsv"))
     return Project(folder)
+
+
+@pytest.fixture(scope="module")
+def sources(tmp_path_factory):
+    """A folder with the manifests of the ready models' tests."""
+    project = Project(tmp_path_factory.mktemp("sources"))
+    rows = [("de", "test", "first"), ("it", "test", "second"), ("en.us", "dev", "second")]
+    lines = [(MODEL.with_name(f"{language}.wav"), language, split, source) for language, split, source in rows]
+    for name in ("field.tsv", "world.tsv"):
+        write_table(project.folder / name, ["path", "language", "split", "source"], lines)
+    write_audio(project.folder / "hum.wav", 0.1 * np.sin(np.arange(32000) / 50))
+    write_table(project.folder / "non-speech.tsv", ["path", "split"], [("hum.wav", "test"), ("gone.wav", "train")])
+    return project
 
 
 @pytest.fixture(scope="module")
@@ -95,6 +110,43 @@ def test_claims(recipe):
 
 def test_front_end(speech):
     assert re.search(r"speed-up: \d", benchmark(speech, "front_end", "--manifest", "deep4.tsv", "--minutes", "0.5"))
+
+
+def test_by_source(sources, tmp_path):
+    benchmark(sources, "by_source", tmp_path, "--folder=.", "--manifest=field.tsv", "--source=second", "--dev=test")
+    assert [(row.language, row.split) for row in read_data(tmp_path / "manifest.tsv")] == [("en.us", "test")]
+
+
+@pytest.mark.online
+def test_ready(sources):
+    """Its peers need PyTorch, which is too large a download for the tests."""
+    out = benchmark(sources, "ready", "--speech", ".", "--timed", "1", "--alone")
+    assert len(re.findall(r"\| Clips +\| 1 +\| 1 +\| 2 +\|", out)) == 2
+    assert out.count("Non-speech given a language: 0 of 1") == out.count("times real time") == 2
+
+
+@pytest.mark.slow
+def test_left_out(toy, tmp_path):
+    project = Project(tmp_path)
+    rows = [row for row in read_data(toy.folder / "data/corpora/toy/manifest.tsv") if row.speaker in ("m1", "m2", "m4")]
+    rows = list({(row.language, row.speaker): row for row in rows if row.duration > 5}.values())
+
+    def manifest(name, languages, source, splits=("train", "test")):
+        lines = [(row.path, row.language, row.split, min(6, row.duration), source) for row in rows]
+        lines = [line for line in lines if line[1] in languages and line[2] in splits]
+        write_table(tmp_path / name, ["path", "language", "split", "end", "source"], lines)
+
+    manifest("cv12.tsv", ["de", "es"], "")
+    manifest("cv12-outofset.tsv", ["it"], "", ["test"])
+    manifest("field.tsv", ["de", "it"], "accented", ["test"])
+    manifest("world.tsv", ["de", "it"], "common-voice")
+    write_audio(tmp_path / "hum.wav", 0.1 * np.sin(np.arange(32000) / 50))
+    write_table(tmp_path / "non-speech.tsv", ["path", "split"], [("hum.wav", "test")])
+    out = benchmark(project, "left_out", "--speech", ".", "--world", "ready", "--languages", "it", "--minutes", "2")
+    assert re.search(r"cv12-outofset: unknown +\| +1 \| +(0|100)\.0", out) and re.search(
+        r"cv12: unknown +\| +2 \| +0\.0", out
+    )
+    assert re.search(r"2 min added, the new languages: right +\| +1 \| +100\.0", out)
 
 
 def test_scale(speech):

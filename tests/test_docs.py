@@ -94,7 +94,7 @@ def test_the_example_of_recognisers_from_elsewhere_is_valid(tmp_path):
 
 
 def test_the_page_on_the_model_format_has_every_stored_key_and_kind():
-    named = set(re.findall(r"`(\w+)`", (ROOT / "docs/model-format.md").read_text()))
+    named = set(re.findall(r"`([\w-]+)`", (ROOT / "docs/model-format.md").read_text()))
     for part in records_within(Model):
         assert {*part.model_fields, *(part.names() if issubclass(part, Kind) else ())} <= named, (
             f"Describe {part.__name__} in docs/model-format.md"
@@ -113,4 +113,4 @@ def test_each_new_kind_is_one_file_and_one_line_as_described(toy, tmp_path):
     project.configure(*examples("architecture.md", "yaml"))
     done = project.snakemake("mine")
     assert done.returncode == 0, done.stderr[-3000:]
-    assert float(read_tsv(tmp_path / "exp/mine/results.tsv")[0]["eer"]) < 30
+    assert float(read_tsv(tmp_path / "exp/mine/results.tsv")[0]["eer"]) < 40

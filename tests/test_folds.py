@@ -71,3 +71,14 @@ def test_overlap_is_refused_with_both_lines(shared):
     refuse_overlap(trained, [row("b.wav", speaker="c", call="s")], "test")
     with pytest.raises(PhonolidError, match=r"test.tsv:5: .* list.tsv:2"):
         refuse_overlap(trained, [row(**{"path": "b.wav", "origin": "test.tsv:5"} | shared)], "test")
+
+
+def test_each_corpus_is_a_fold_though_the_other_lacks_its_languages():
+    first, second = corpus(1, "abc"), corpus(2, "bd", split="dev")
+    folds = Folds.of_corpora([first, second], ["b", "e"])
+    assert folds.classes == ("a", "b", "c", "d", "e") and not folds.dev.any()
+    assert [held.tolist() for held in folds.rounds(False)] == [
+        [inside] * len(first) + [not inside] * len(second) for inside in (True, False)
+    ]
+    with pytest.raises(PhonolidError, match="speaker"):
+        Folds.of_corpora([first, [second[0].replaced(speaker=first[0].speaker)]], [])

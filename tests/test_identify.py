@@ -91,9 +91,9 @@ def test_too_little_gets_no_language(model, clips, tmp_path):
     (tmp_path / "empty.wav").touch()
     for path in (tmp_path / "empty.wav", write_audio(tmp_path / "header.wav", np.zeros(0))):
         assert model.identify(path, timeline=True, explain=True)[0].status == "no-speech"
-    third = clips["de"][RATE:][: RATE // 3]
-    assert [model.identify(s, RATE)[0].status for s in (third, third[:5])] == ["too-short"] * 2
-    assert model.identify(np.pad(third, RATE), RATE)[0].status in ("too-short", "no-speech")
+    syllable = clips["de"][RATE:][: RATE // 4]
+    assert [model.identify(s, RATE)[0].status for s in (syllable, syllable[:5])] == ["too-short"] * 2
+    assert model.identify(np.pad(syllable, RATE), RATE)[0].status in ("too-short", "no-speech")
     assert model.identify(clips["de"][RATE : 2 * RATE], RATE)[0].probabilities
 
 
@@ -126,6 +126,24 @@ def test_the_operating_point(model, clips):
         answer("de", min_confidance=1)
     (first,) = model.identify(np.concatenate([clips["es"], *[clips["de"]] * 4]), RATE, max_seconds=5)
     assert (likeliest(first), first.speech_seconds) == ("es", 5)
+
+
+def test_given_priors_replace_a_models_own_and_the_rest_keep_their_proportions():
+    own = np.log([0.5, 0.3, 0.2])
+
+    def chances(**priors):
+        return softmax(Candidates(list("abc"), None, [], priors, own).log_posteriors(own[None])[0])
+
+    np.testing.assert_allclose(chances(), [0.5, 0.3, 0.2])
+    np.testing.assert_allclose(chances(a=0.9), [0.9, 0.06, 0.04])
+    np.testing.assert_allclose(chances(a=1, b=1, c=2), [0.25, 0.25, 0.5])
+
+
+def test_other_stands_for_the_rest_unless_it_is_a_class():
+    candidates = Candidates(["a", "b.x", "b.y", "c"], None, ["B", "Other"], {})
+    assert (candidates.names, candidates.is_other.tolist()) == (["a", "b", "c"], [True, False, True])
+    candidates = Candidates(["a", "b", "other"], None, ["b", "other"], {})
+    assert (candidates.names, candidates.is_other.any()) == (["b", "other"], False)
 
 
 def test_priors_by_hand():
@@ -279,7 +297,7 @@ def test_standard_input_tracks_and_lost_audio_on_the_command_line(trained, clips
     assert (piped["path"], piped["language"], cut["language"]) == ("-", "es", "de") and "warning" not in piped
     assert [(line["track"], line["language"]) for line in tracks] == [(0, "es"), (1, "de")]
     _, cut_line, _, last = (line.split("\t") for line in run().decode().splitlines())
-    assert cut_line[0] == "./=1+1.flac" and cut_line[3] == cut["warning"] and "audio was lost" in cut["warning"]
+    assert cut_line[0] == "./=1+1.flac" and cut_line[4] == cut["warning"] and "audio was lost" in cut["warning"]
     assert last[:2] == ["film.mkv (track 1, channel 1)", "de"]
 
 
@@ -287,7 +305,7 @@ def test_an_unforeseen_failure_is_that_files_error_line(trained, toy_audio, monk
     monkeypatch.setattr(
         "phonolid.audio.recording.open_tracks", Mock(side_effect=[TypeError("new API"), [Samples([], RATE)]])
     )
-    assert identify.main(trained.folder / "model", [str(toy_audio["de"])] * 2, True, 1, None, None) == 1
+    assert identify.main([str(trained.folder / "model"), *[str(toy_audio["de"])] * 2], True, 1, None, None) == 1
     failed, other = map(json.loads, capsys.readouterr().out.splitlines())
     assert "TypeError: new API" in failed["error"] and other["status"] == "no-speech"
 

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 import soundfile
 from encoding import FAMILIES, encoded, saved, shortened_sphere
-from helpers import ROOT, Project, write_small_manifest
+from helpers import ROOT, Project, speech, write_audio, write_small_manifest
 
 from phonolid.audio.sound import Sound
 
@@ -37,7 +37,7 @@ class Environment:
     def assert_light_and_identifies(self):
         installed = self.run(self.python, "-m", "pip", "list", "--format", "freeze").lower()
         assert not re.search(
-            r"kaldi|snakemake|liblinear|espeak|scikit|matplotlib|onnx==|rattler|hugging|yaml", installed
+            r"kaldi|snakemake|liblinear|espeak|scikit|matplotlib|rattler|langcodes|soundfile", installed
         )
         expected = json.loads((STORED / "expected.json").read_text())
         for preset in ("pretrained", "scratch"):
@@ -64,6 +64,8 @@ def test_the_wheel_is_light_and_says_what_to_type_for_the_recipe(toy, toy_audio,
     environment = Environment(tmp_path, wheel)
     environment.assert_light_and_identifies()
     assert re.fullmatch(r"phonolid \d+\.\d+\S+\n", environment.phonolid("--version"))
+    write_audio(tmp_path / "english.wav", speech().samples)
+    assert environment.phonolid("identify", "english.wav").startswith("english.wav\ten\t")
     assert "mfcc" in environment.phonolid("info", STORED / "methods")
 
     write_every_family(Sound(*soundfile.read(toy_audio["it"], 80_000, dtype="float32")), tmp_path / "formats")

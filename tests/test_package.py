@@ -18,8 +18,9 @@ from phonolid.kaldi.programs import run
 
 # Each folder or module may import only those before it.
 LAYERS = [
-    "errors", "core", "storage", "audio", "kaldi", "features", "corpus", "phonotactics", "extractors", "classifiers",
-    "backends", "inference", "evaluation", "config", "report", "workflow", "api", "cli", "__main__", "__init__",
+    "errors", "core", "storage", "audio", "kaldi", "pretrained", "features", "corpus", "phonotactics", "extractors",
+    "backends", "classifiers", "inference", "evaluation", "config", "report", "workflow", "api", "cli", "__main__",
+    "__init__",
 ]  # fmt: skip
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 SOURCES = {

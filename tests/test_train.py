@@ -126,7 +126,10 @@ def test_a_model_records_how_it_was_made(trained):
     facts = json.loads(trained.phonolid("info", "model", "--json", check=True).stdout)
     assert (facts["format"], facts["preset"], facts["version"]) == (2, "pretrained", version("phonolid"))
     assert abs(datetime.date.fromisoformat(facts["date"]) - datetime.date.today()).days <= 1
+    assert "en" in facts["languages"]["en.gb"].pop("covers")
     assert facts["languages"]["en.gb"] == {"minutes": 3.33, "speakers": 5}
+    assert list(facts["held_out_recalls"]) == ["de", "en", "es"]
+    assert min(facts["held_out_recalls"].values()) <= facts["held_out_accuracy"]
     (encoder,) = facts["encoders"]
     assert encoder["name"] == "openai/whisper-tiny" and re.fullmatch("[0-9a-f]{40}", encoder["revision"])
     assert encoder["licence"] == "apache-2.0" and "licence apache-2.0" in trained.phonolid("info", "model").stdout

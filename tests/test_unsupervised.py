@@ -110,7 +110,8 @@ def test_supervector_sums_agree_with_scikit_learns_posteriors():
     assert statistics.seconds.tolist() == [len(frames) / 100, 0]
 
 
-def test_the_embedding_sees_through_what_varies_within_a_language():
+@pytest.mark.parametrize("rank", [None, 1, 99])
+def test_the_embedding_sees_through_what_varies_within_a_language(rank):
     random = np.random.default_rng(4)
     labels = np.arange(600) % 3
     vectors = (
@@ -118,7 +119,7 @@ def test_the_embedding_sees_through_what_varies_within_a_language():
     )
     statistics = Pooling().apply((np.tile(vector, (3, 1)) for vector in vectors), FrameFormat(width=8, rate=50))
     first, second = np.arange(300), np.arange(300, 600)
-    classifier = EmbeddingSettings(shrinkage=0.001).fit(
+    classifier = EmbeddingSettings(shrinkage=0.001, rank=rank).fit(
         TrainingSet(statistics.rows(first), labels[first], labels[first])
     )
     assert (classifier.apply(statistics.rows(second))[:, 0].argmax(axis=1) == labels[second]).mean() > 0.95
@@ -131,13 +132,16 @@ def test_rejection_spares_known_languages_at_every_duration():
         scores = known * (3 + 2 * np.log(seconds))[:, None] * np.eye(4)[labels] + random.standard_normal((segments, 4))
         return HeldOut(scores[:, None], seconds, labels, np.arange(segments))
 
-    rejection = fit_out_of_set_detector(simulated(0, True), speakers_known=True)
+    rejection = fit_out_of_set_detector(simulated(0, True), speakers_known=True, backgrounds=np.zeros(1, bool))
     known, unknown = simulated(1, True), simulated(2, False)
     for rows in (known.seconds < 2, known.seconds > 4):
         assert 0.02 < rejection.apply(known.scores, known.seconds)[rows].mean() < 0.065
     assert rejection.apply(unknown.scores, unknown.seconds).mean() > 0.85
-    assert fit_out_of_set_detector(simulated(0, True, segments=30), speakers_known=True) is None
-    cautious = fit_out_of_set_detector(simulated(0, True), speakers_known=False)
+    assert (
+        fit_out_of_set_detector(simulated(0, True, segments=30), speakers_known=True, backgrounds=np.zeros(1, bool))
+        is None
+    )
+    cautious = fit_out_of_set_detector(simulated(0, True), speakers_known=False, backgrounds=np.zeros(1, bool))
     assert 0.01 < cautious.apply(known.scores, known.seconds).mean() < 0.03
 
 
@@ -147,5 +151,7 @@ def test_rejection_spares_short_speech_when_chunks_and_cuts_come_in_a_cycle(seed
     seconds = np.tile([15.0, 1, 3], 3400) * random.uniform(0.95, 1, 10_200)
     scores = (3 + np.log(seconds))[:, None] * np.eye(4)[labels] + random.standard_normal((10_200, 4))
     held_out = HeldOut(scores[:, None], seconds, labels, np.arange(10_200) // 30)
-    refused = fit_out_of_set_detector(held_out, speakers_known=True).apply(held_out.scores, seconds)
+    refused = fit_out_of_set_detector(held_out, speakers_known=True, backgrounds=np.zeros(1, bool)).apply(
+        held_out.scores, seconds
+    )
     np.testing.assert_allclose(refused.reshape(-1, 3).mean(axis=0), 0.04, atol=0.017)

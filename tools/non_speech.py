@@ -74,7 +74,7 @@ def silence(length: int, random: Generator) -> Floats:
 
 def noise(length: int, random: Generator) -> Floats:
     """White or coloured noise, whose level may vary."""
-    return coloured(random.standard_normal(length), random, random.choice([0, 1, 3])) * _wobble(length, random)
+    return coloured(random.standard_normal(length), random, float(random.choice([0, 1, 3]))) * _wobble(length, random)
 
 
 def hum(length: int, random: Generator) -> Floats:
@@ -136,8 +136,8 @@ def _part(length: int, beat: int, notes: Floats, random: Generator) -> Floats:
             pitch = notes[degree + 2 * voice] * bend
             wave = brightness * _oscillator(pitch, timbre) + (1 - brightness) * _oscillator(pitch, timbre[:2])
             part[start : start + len(time)] += wave * envelope * random.uniform(0.6, 1)
-        start += span
-    return coloured(part[:length], random, random.choice([0, 2]))
+        start += int(span)
+    return coloured(part[:length], random, float(random.choice([0, 2])))
 
 
 def music(length: int, random: Generator) -> Floats:

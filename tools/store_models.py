@@ -37,6 +37,7 @@ recognisers:
   asm-c: {units: 16}
   asm-d: {units: 12}
 systems:
+  pretrained: {systems: [embedding, encoder-ppr], shortcut: null}
   embedding: {frames: *encoder}
   sdc: {ubm: {gaussians: 16}}
   sdc-slow: {ubm: {gaussians: 16}}

@@ -29,7 +29,7 @@ _LEAST_SCORE, _LEAST_SCORE_AGAINST_RAW = 2, 51
 _LOUDEST_DECODED = 2.0
 
 
-def open_tracks(data: Cursor, raw: RawFormat | None) -> list["DecodedTrack"]:
+def open_tracks(data: Cursor, raw: RawFormat | None) -> list[DecodedTrack]:
     """The file's sound tracks. `raw` is the format to assume if the contents show none."""
     whole = True
     if is_shortened_mu_law(data):

@@ -24,7 +24,7 @@ class Cursor:
         self._file, self._offset, self._position = file, offset, 0
         self.size = file.seek(0, os.SEEK_END) - offset
 
-    def after(self, offset: int) -> "Cursor":
+    def after(self, offset: int) -> Cursor:
         """A new view of the same file that starts `offset` bytes into this one."""
         return Cursor(self._file, self._offset + offset)
 

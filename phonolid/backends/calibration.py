@@ -1,11 +1,11 @@
 """The linear back end: scales for the score streams, and offsets for the classes."""
 
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 
 from phonolid.backends.protocol import Backend
-from phonolid.core.records import Array, Floats
+from phonolid.core.records import Array, Floats, Mask
 
 
 class Calibration(Backend):
@@ -31,6 +31,12 @@ class Calibration(Backend):
     def stream_scales(self, seconds: Floats) -> Floats:
         """`[segment, stream]`: what a unit of score adds to a log-likelihood."""
         return duration_basis(seconds, self.seconds_range) @ self.scales
+
+    def with_classes(self, count: int) -> Self:
+        return self.replaced(offsets=np.pad(self.offsets, ((0, 0), (0, count - self.classes)), "mean"))
+
+    def with_streams(self, kept: Mask) -> Self:
+        return self.replaced(scales=self.scales[:, kept])
 
 
 def duration_basis(seconds: Floats, span: tuple[float, float]) -> Floats:

@@ -62,7 +62,7 @@ class GmmBackendSettings(BackendSettings):
     def _sizes(self, labels: Ints, dimensions: int) -> Iterator[int]:
         """The numbers of Gaussians to try: `_SHARED`, then the powers of 2 that the smallest class can support."""
         yield _SHARED
-        affordable = np.bincount(labels).min() // (_SEGMENTS_PER_DIMENSION * dimensions)
+        affordable = int(np.bincount(labels).min()) // (_SEGMENTS_PER_DIMENSION * dimensions)
         size = 1
         while size <= min(affordable, self.most_gaussians):
             yield size
@@ -80,7 +80,7 @@ def _spanning_axes(scores: Floats) -> Floats:
 
 def _fit_pairs(vectors: Floats, labels: Ints, classes: int, size: int) -> GmmPairs:
     """For each class, a GMM of `size` Gaussians for its vectors, and one for all the others."""
-    ridge = _RIDGE * vectors.var() + 1e-12
+    ridge = _RIDGE * float(vectors.var()) + 1e-12
     pairs = []
     for label in range(classes):
         # A class with no segment here is modelled as all are, which gives it a ratio of 0.

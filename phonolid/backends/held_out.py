@@ -15,13 +15,15 @@ _INNER_FOLDS = 4
 class HeldOut:
     """Held-out `scores[segment, stream, class]`, with each segment's seconds of speech, class and group.
 
-    Each score is from a classifier that was not trained on the segment's group.
+    Each score is from a classifier that was not trained on the segment's group. Without `class_offsets`, a back end
+    learns nothing from the rows of how a single class will fare.
     """
 
     scores: Floats
     seconds: Floats
     labels: Ints
     groups: Ints
+    class_offsets: bool = True
 
     @property
     def classes(self) -> int:
@@ -39,7 +41,13 @@ class HeldOut:
         return assign_folds(self.labels, groups, _INNER_FOLDS)
 
     def rows(self, chosen: Mask) -> Self:
-        return type(self)(self.scores[chosen], self.seconds[chosen], self.labels[chosen], self.groups[chosen])
+        return replace(
+            self,
+            scores=self.scores[chosen],
+            seconds=self.seconds[chosen],
+            labels=self.labels[chosen],
+            groups=self.groups[chosen],
+        )
 
     def with_scores(self, scores: Floats) -> Self:
         return replace(self, scores=scores)

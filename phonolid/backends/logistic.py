@@ -1,6 +1,7 @@
 """Logistic calibration with few parameters: scales for the score streams, and offsets for the classes."""
 
 from abc import abstractmethod
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -18,6 +19,8 @@ _OFFSET_PRIOR = 0.5
 _OFFSET_TREND_PRIOR = 4.0
 # Nats for a standard deviation of the held-out scores. A classifier's own training rows lie many of those apart.
 _UNSURE_SCALE = 0.01
+# Nats a segment.
+_LEAST_OFFSET_GAIN = 0.1
 
 
 class LinearSettings(BackendSettings):
@@ -66,7 +69,7 @@ def calibrate(held_out: HeldOut) -> Calibration:
     from scipy.optimize import minimize
 
     _, streams, classes = held_out.scores.shape
-    span, (scores, means, spread) = _seconds_range(held_out.seconds), _standardised(held_out)
+    span, (scores, means, spread) = seconds_range(held_out.seconds), _standardised(held_out)
     basis = duration_basis(held_out.seconds, span)
     # Scales are sought at the shortest and the longest duration, where simple bounds keep all between them positive.
     from_ends = np.linalg.pinv(duration_basis(np.array(span), span))
@@ -90,20 +93,31 @@ def calibrate(held_out: HeldOut) -> Calibration:
         gradient = np.append(scale_gradient, basis.T @ errors + offset_prior_gradient)
         return penalty - np.sum(weights * truth * log_posteriors), gradient
 
-    bounds = [(0, np.inf)] * (2 * streams) + [(-np.inf, np.inf)] * (2 * classes)
+    offset_bounds = (-np.inf, np.inf) if held_out.class_offsets else (0, 0)
+    bounds = [(0, np.inf)] * (2 * streams) + [offset_bounds] * (2 * classes)
     best = minimize(cost, np.zeros(len(bounds)), jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-11).x
     scales, offsets = parameters(best)
     return Calibration(scales=scales / spread, offsets=offsets - scales / spread @ means, seconds_range=span)
+
+
+def needs_offsets(held_out: HeldOut) -> bool:
+    """Whether offsets gain much in cross-validation. A small gain is from the quirks of the training collection."""
+
+    def cross_entropy(class_offsets: bool) -> float:
+        validated = LogisticSettings().fit(replace(held_out, class_offsets=class_offsets)).log_likelihoods
+        return float(-held_out.weights() @ log_softmax(validated, axis=1)[np.arange(len(validated)), held_out.labels])
+
+    return cross_entropy(False) - cross_entropy(True) > _LEAST_OFFSET_GAIN
 
 
 def near_uniform_calibration(held_out: HeldOut) -> Calibration:
     """A back end that ranks the classes as the classifiers together do, and keeps their probabilities nearly equal."""
     _, means, spread = _standardised(held_out)
     scales = np.array([_UNSURE_SCALE / spread, np.zeros_like(spread)])
-    return Calibration(scales=scales, offsets=-scales @ means, seconds_range=_seconds_range(held_out.seconds))
+    return Calibration(scales=scales, offsets=-scales @ means, seconds_range=seconds_range(held_out.seconds))
 
 
-def _seconds_range(seconds: Floats) -> tuple[float, float]:
+def seconds_range(seconds: Floats) -> tuple[float, float]:
     """The range of durations that a calibration follows: from the 1st percentile to the 99th."""
     shortest, longest = np.percentile(np.maximum(seconds, 0.01), [1, 99])
     # Where all last equally long, the two ends must still differ.
@@ -114,6 +128,8 @@ def _standardised(held_out: HeldOut) -> tuple[Floats, Floats, Floats]:
     """The standardised scores, then the means `[stream, class]` and the spread of each stream that made them so."""
     centred = held_out.scores - held_out.scores.mean(axis=2, keepdims=True, dtype=np.float64)
     means = np.tensordot(held_out.weights(), centred, 1)
+    if not held_out.class_offsets:
+        means[:] = 0
     centred -= means
     spread = np.maximum(centred.std(axis=(0, 2)), 1e-9) * held_out.scores.shape[1]
     return centred / spread[:, None], means, spread

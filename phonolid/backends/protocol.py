@@ -1,9 +1,11 @@
 """What a back end provides."""
 
 from abc import abstractmethod
+from typing import Self
 
 from phonolid.core.kinds import Kind
-from phonolid.core.records import Floats
+from phonolid.core.records import Floats, Mask
+from phonolid.errors import ModelError
 
 
 class Backend(Kind):
@@ -21,3 +23,11 @@ class Backend(Kind):
     @abstractmethod
     def stream_scales(self, seconds: Floats) -> Floats:
         """`[segment, stream]`: what a unit of score adds to a log-likelihood, for explanations."""
+
+    def with_classes(self, count: int) -> Self:
+        """The back end with further classes after its own, so many in all, which it treats as average ones."""
+        raise ModelError(f"A {self.kind} back end cannot take new classes without its old speech.")
+
+    def with_streams(self, kept: Mask) -> Self:
+        """The back end that reads only these of its score streams."""
+        raise ModelError(f"A {self.kind} back end cannot do without any of its classifiers.")

@@ -1,6 +1,6 @@
 """A back end over other back ends."""
 
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 
@@ -31,3 +31,7 @@ class Stacked(Backend):
     def stream_scales(self, seconds: Floats) -> Floats:
         parts = zip(self.members, self.top.stream_scales(seconds).T, strict=True)
         return np.hstack([scale[:, None] * member.stream_scales(seconds) for member, scale in parts])
+
+    def with_classes(self, count: int) -> Self:
+        members = tuple(member.with_classes(count) for member in self.members)
+        return self.replaced(members=members, top=self.top.with_classes(count))

@@ -37,7 +37,7 @@ class BackendTree(Record):
 
     settings: AnyBackendSettings
     classifiers: int
-    members: tuple["BackendTree", ...] = ()
+    members: tuple[BackendTree, ...] = ()
 
     def fit(self, held_out: HeldOut, streams: Sequence[int]) -> ValidatedBackend:
         """The whole tree, fitted from its leaves up. `streams` has each classifier's number of score streams."""

@@ -27,7 +27,7 @@ class AdaptedSettings(ClassifierSettings, AdaptationSettings):
     def needs_genders(self) -> bool:
         return self.by_gender
 
-    def fit(self, training: TrainingSet) -> "Adapted":
+    def fit(self, training: TrainingSet) -> Adapted:
         """A model of each class, against one of all. With genders, the same again within each gender."""
         adaptation, labels = _MapAdaptation(training.statistics.widths), training.labels
 

@@ -10,6 +10,8 @@ CLASSIFIERS = Family(
         "vsm": ("phonolid.classifiers.vsm", "phonolid.classifiers.vsm_training"),
         "lm": ("phonolid.classifiers.lm", "phonolid.classifiers.lm_training"),
         "embedding": "phonolid.classifiers.embedding",
+        "decoder": "phonolid.classifiers.decoder",
+        "background": "phonolid.classifiers.background",
         "supervector": "phonolid.classifiers.supervector",
         "adapted": "phonolid.classifiers.adapted",
         "regression": "phonolid.classifiers.regression",

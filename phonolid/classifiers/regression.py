@@ -22,7 +22,7 @@ class RegressionSettings(ClassifierSettings):
 
     learns_from_cuts: ClassVar[bool] = True
 
-    def fit(self, training: TrainingSet) -> "Regression":
+    def fit(self, training: TrainingSet) -> Regression:
         with scratch_folder() as folder:
             write_lines(folder / "classes", (f"{number} {label}" for number, label in enumerate(training.labels)))
             options = f"--max-steps=35 --normalizer={self.penalty} --mix-up={self.mixtures}"

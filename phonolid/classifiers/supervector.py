@@ -19,7 +19,7 @@ class SupervectorSettings(ClassifierSettings):
     kind: Literal["supervector"] = "supervector"
     ridge: PositiveFloat = Field(default=1.0, description="The penalty of the least-squares classifier.")
 
-    def fit(self, training: TrainingSet) -> "Supervector":
+    def fit(self, training: TrainingSet) -> Supervector:
         """A least-squares classifier, which on dense supervectors trains many times faster than an SVM."""
         vectors, labels = _supervectors(training.statistics, _RELEVANCE), training.labels
         centre = vectors.mean(axis=0)

@@ -9,6 +9,7 @@ from tabulate import tabulate
 
 from phonolid.api import evaluate
 from phonolid.cli.models import open_model
+from phonolid.core.text import user_path
 from phonolid.evaluation.results import Result
 from phonolid.inference.levels import Level
 
@@ -16,7 +17,7 @@ log = logging.getLogger(__name__)
 
 
 def main(
-    model: Path,
+    model: str,
     data: Path,
     json: bool,
     level: Level | None,
@@ -25,7 +26,7 @@ def main(
     allow_commands: bool,
     cores: int,
 ) -> int:
-    loaded = open_model(model, [data])
+    loaded = open_model(model, [str(data)])
     findings = evaluate(
         loaded,
         data,
@@ -44,7 +45,11 @@ def main(
         )
     if json:
         headline = findings["results"][0] if findings["results"] else dict.fromkeys(Result.model_fields)
-        print(json_format.dumps({"system": model.resolve().name, "test": data.resolve().stem, **headline, **findings}))
+        print(
+            json_format.dumps(
+                {"system": user_path(model).resolve().name, "test": data.resolve().stem, **headline, **findings}
+            )
+        )
         return 0
     if findings["statuses"]:
         _show(findings)

@@ -6,6 +6,7 @@ import io
 import logging
 import os
 import sys
+from typing import Any
 
 from phonolid.core.blas import ONE_THREAD
 from phonolid.core.extras import require_recipe
@@ -13,7 +14,8 @@ from phonolid.core.text import user_path
 from phonolid.errors import PhonolidError
 
 _DATA = "a manifest, a folder with a subfolder for each language, or a Kaldi data directory"
-
+_IDENTIFY_USAGE = "%(prog)s [options] [MODEL] AUDIO..."
+_MODEL = "a model's folder, or ready or ready-fast for a shipped one"
 
 # These need the extra `recipe` as soon as their modules are imported.
 _RECIPE_COMMANDS = ("train", "run", "job")
@@ -68,7 +70,6 @@ def parser() -> argparse.ArgumentParser:
     processing.add_argument("--channel", type=channel, help="A, B or a number from 0 (default: each that differs)")
     processing.add_argument("--cores", type=positive, metavar="N", help="default: all that may be used")
     scoring = argparse.ArgumentParser(add_help=False, parents=[processing])
-    scoring.add_argument("model", type=user_path, metavar="MODEL")
     scoring.add_argument("--json", action="store_true", help="print JSON")
     scoring.add_argument("--level", choices=["language", "dialect"], help="default: dialect if there is one language")
 
@@ -87,16 +88,32 @@ def parser() -> argparse.ArgumentParser:
         "--preset", choices=["pretrained", "scratch"], default="pretrained", help="scratch downloads no model"
     )
     train.add_argument(
-        "--encoder", metavar="NAME", help="a Whisper model's hub name or folder (default: openai/whisper-base)"
+        "--encoder", metavar="NAME", help="one Whisper model's hub name or folder (default: base, and then small)"
+    )
+    train.add_argument(
+        "--from", dest="start_from", metavar="MODEL", help="add DATA to this model, such as ready, without its audio"
     )
 
-    identify = commands.add_parser("identify", parents=[scoring], help="tell the language of recordings")
-    identify.add_argument("audio", nargs="+", metavar="AUDIO", help="files, folders of them, or - for standard input")
+    identify = commands.add_parser(
+        "identify", parents=[scoring], usage=_IDENTIFY_USAGE, help="tell the language of recordings"
+    )
+    identify.add_argument(
+        "arguments",
+        nargs="+",
+        metavar="[MODEL] AUDIO",
+        help=f"{_MODEL} (default: ready); then files, folders of them, or - for standard input",
+    )
     identify.add_argument(
         "--raw", metavar="FORMAT:RATE", help="of audio with no header, such as mulaw:8000 or s16le:16000"
     )
     identify.add_argument("--top", type=positive, metavar="K", help="languages to list (default: 3, or all in JSON)")
-    identify.add_argument("--languages", type=languages, default=[], metavar="A,B", help="the answer is among these")
+    identify.add_argument(
+        "--languages",
+        type=languages,
+        default=[],
+        metavar="A,B",
+        help="the answer is among these; with `other`, the rest are unknown",
+    )
     identify.add_argument("--priors", type=priors, default={}, metavar="A=P,B=Q", help="the others share what is left")
     identify.add_argument("--min-confidence", type=float, default=0, metavar="P", help="below this, say unknown")
     identify.add_argument("--max-seconds", type=float, metavar="S", help="listen to the first S seconds of speech")
@@ -106,14 +123,14 @@ def parser() -> argparse.ArgumentParser:
     evaluate = commands.add_parser(
         "evaluate", parents=[scoring, reading], help="measure a model on labelled recordings"
     )
+    evaluate.add_argument("model", metavar="MODEL", help=_MODEL)
     evaluate.add_argument("data", type=user_path, metavar="DATA", help=_DATA)
-
     evaluate.add_argument(
         "--include-seen", action="store_true", help="also count recordings and speakers that it was trained on"
     )
 
     info = commands.add_parser("info", help="show what a model is, and how it was made")
-    info.add_argument("model", type=user_path, metavar="MODEL")
+    info.add_argument("model", nargs="?", default="ready", metavar="MODEL", help=f"{_MODEL} (default: ready)")
     info.add_argument("--json", action="store_true", help="print JSON")
 
     score = commands.add_parser("score", help="measure anyone's scores in NIST's trial format")
@@ -133,6 +150,19 @@ def parser() -> argparse.ArgumentParser:
     return top
 
 
+def parse_arguments() -> dict[str, Any]:
+    """The arguments in `sys.argv`, by name. Options may stand among those of `identify`, which argparse cannot bear."""
+    top = parser()
+    known, left_over = top.parse_known_args()
+    if left_over and known.command != "identify":
+        top.error(f"unrecognized arguments: {' '.join(left_over)}")
+    if left_over:
+        rest = argparse.ArgumentParser(prog="phonolid identify", usage=_IDENTIFY_USAGE)
+        rest.add_argument("arguments", nargs="*")
+        known.arguments += rest.parse_args(left_over).arguments
+    return vars(known)
+
+
 def main() -> int:
     """Run the command that `sys.argv` names, and return its exit status."""
     # This must precede NumPy's import.
@@ -140,7 +170,7 @@ def main() -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
     logging.basicConfig(format="warning: %(message)s")
-    arguments = vars(parser().parse_args())
+    arguments = parse_arguments()
     if "cores" in arguments and not arguments["cores"]:
         from phonolid.core.parallel import usable_cores
 

@@ -66,6 +66,9 @@ def _gaps(config: Config) -> Faults:
             needs = config.systems[system].needs()
             if needs.uses_recognisers and not (needs.recognisers or experiment.recognisers):
                 yield ("experiments", name), f"needs `recognisers` for the system `{system}`"
+            if experiment.folds == "corpora" and not config.systems[system].fits_without_some_classes():
+                problem = f"`corpora` may leave a class out of a round, which the system `{system}` cannot bear"
+                yield ("experiments", name, "folds"), problem
         for baseline, others in experiment.baselines.items():
             for system in config.variants([baseline, *others]):
                 if system not in scored:

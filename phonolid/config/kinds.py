@@ -12,6 +12,8 @@ SYSTEMS = Family(
         "lm": "phonolid.config.systems",
         "duration": "phonolid.config.systems",
         "embedding": "phonolid.config.systems",
+        "decoder": "phonolid.config.systems",
+        "background": "phonolid.config.systems",
         "supervector": "phonolid.config.systems",
         "acoustic": "phonolid.config.systems",
         "pitch": "phonolid.config.systems",

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from string import Template
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, NonNegativeInt, PrivateAttr, StringConstraints, model_validator
 
@@ -59,12 +59,31 @@ class Experiment(Record):
     targets: Names = Field(default=(), description="Default: all that are trained on.")
     tasks: dict[Name, Names] = Field(default={}, description="Further closed-set tasks, each with its targets.")
     level: Level | None = Field(default=None, description="Default: `dialect` if all labels share one language.")
-    folds: int = Field(default=5, ge=2, le=100, description="Of the cross-validation that back ends are fitted on.")
+    folds: Annotated[int, Field(ge=2, le=100)] | Literal["corpora"] = Field(
+        default=5, description="Of the cross-validation that back ends are fitted on. `corpora` holds out each in turn."
+    )
+    untrained: Names = Field(
+        default=(), description="With `folds: corpora`, more of Whisper's languages, which need no training rows."
+    )
+    speaker_prior: float | None = Field(
+        default=None,
+        ge=0,
+        le=1,
+        description="Labels are ISO 639 codes, with priors of their numbers of speakers to this power. Default: equal.",
+    )
     cutting: Cutting = Cutting()
     test_cuts: Cuts = Field(
         default=(), description="Each test row is also scored on at most so many seconds of speech."
     )
     baselines: dict[Name, Names] = Field(default={}, description="A system, and those that are tested against it.")
+
+    @model_validator(mode="after")
+    def _has_corpora_to_hold_out(self) -> Self:
+        if self.folds == "corpora" and len(self.train) < 2:
+            raise ValueError("`folds: corpora` needs two or more corpora under `train`")
+        if self.untrained and self.folds != "corpora":
+            raise ValueError("`untrained` needs `folds: corpora`")
+        return self
 
     @property
     def test_corpora(self) -> list[str]:

@@ -5,14 +5,18 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from phonolid.classifiers.adapted import AdaptationSettings, AdaptedSettings
-from phonolid.classifiers.embedding import EmbeddingSettings
+from phonolid.classifiers.background import BackgroundSettings
+from phonolid.classifiers.decoder import DecoderSettings
+from phonolid.classifiers.embedding import EmbeddingSettings, WhiteningOptions
 from phonolid.classifiers.lm_training import MOST_ORDER, LmSettings
+from phonolid.classifiers.protocol import WorldChoice
 from phonolid.classifiers.regression import RegressionSettings
 from phonolid.classifiers.supervector import SupervectorSettings
 from phonolid.classifiers.vsm_training import VsmSettings
 from phonolid.config.system_protocol import OnFrames, OnRecognisers, SystemNeeds, SystemSettings
 from phonolid.core.records import Names, default_kind
 from phonolid.extractors.bank_training import BankOptions
+from phonolid.extractors.decoder_step import DecoderStepSettings
 from phonolid.extractors.durations import DurationSettings
 from phonolid.extractors.ivector import IvectorSettings
 from phonolid.extractors.pooling import PoolingSettings
@@ -67,6 +71,45 @@ class EmbeddingSystem(OnFrames, EmbeddingSettings):
 
     def needs(self) -> SystemNeeds:
         return SystemNeeds(PoolingSettings(), self.part(EmbeddingSettings), self.frames)
+
+
+class OnDecoder(OnFrames):
+    """A system that runs the first step of Whisper's decoder."""
+
+    frames: Annotated[EncoderSettings, default_kind("encoder")] = Field(
+        default=EncoderSettings(padding_seconds=0.3), description="The encoder. The last of its `layers` must be -1."
+    )
+
+    @model_validator(mode="after")
+    def _ends_with_the_last_layer(self) -> Self:
+        if self.frames.layers[-1] != -1:
+            raise ValueError("the decoder reads the encoder's last layer, so `layers` must end with -1")
+        return self
+
+
+class DecoderSystem(OnDecoder, WhiteningOptions):
+    """A classifier of the first step of Whisper's decoder: of its states, and of its own scores for the languages."""
+
+    kind: Literal["decoder"] = "decoder"
+
+    def needs(self) -> SystemNeeds:
+        classifier = DecoderSettings(model=self.frames.model, **dict(self.part(WhiteningOptions)))
+        return SystemNeeds(DecoderStepSettings(encoder=self.frames), classifier, self.frames)
+
+
+class BackgroundSystem(OnDecoder):
+    """The odds of each class against the world's other languages. A model with one says `unknown` by them."""
+
+    kind: Literal["background"] = "background"
+    world: str = Field(
+        default="ready",
+        description="A ready model's name or folder. If it has other `frames`, the decoder's own languages serve.",
+    )
+
+    def needs(self) -> SystemNeeds:
+        classifier = BackgroundSettings(world=WorldChoice(model=self.world, frames=self.frames))
+        step = DecoderStepSettings(encoder=self.frames)
+        return SystemNeeds(PoolingSettings(), classifier, self.frames, second_extractor=step, one_classifier=True)
 
 
 class SupervectorSystem(OnFrames, SupervectorSettings):
@@ -124,6 +167,9 @@ class FusionSystem(SystemSettings):
     fuses: Literal["classifiers", "backends"] = Field(
         default="classifiers", description="What of the members its back end reads."
     )
+    shortcut: float | None = Field(
+        default=None, gt=0, le=1, description="Where its first member's top posterior is this high, that answers alone."
+    )
 
     def needs(self) -> SystemNeeds:
-        return SystemNeeds(systems=self.systems, member_backends=self.fuses == "backends")
+        return SystemNeeds(systems=self.systems, member_backends=self.fuses == "backends", shortcut=self.shortcut)

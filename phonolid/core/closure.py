@@ -1,12 +1,9 @@
 """The transitive closure of a relation."""
 
 from collections.abc import Callable, Iterable
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
-def closure(items: Iterable[T], needs: Callable[[T], Iterable[T]]) -> list[T]:
+def closure[T](items: Iterable[T], needs: Callable[[T], Iterable[T]]) -> list[T]:
     """The items, what they need, what that needs and so on, breadth first and each once."""
     found = dict.fromkeys(items)
     waiting = list(found)

@@ -10,9 +10,8 @@ from phonolid.errors import MissingExtraError
 
 # One module of each package in the extra `recipe`.
 RECIPE_MODULES = (
-    "espeakng_loader", "filelock", "huggingface_hub", "jinja2", "kaldi_native_io", "kaldifst", "liblinear",
-    "matplotlib", "onnx", "platformdirs", "rattler", "safetensors", "sklearn", "snakemake", "soundfile",
-    "threadpoolctl", "yaml",
+    "espeakng_loader", "jinja2", "kaldi_native_io", "kaldifst", "langcodes", "liblinear", "matplotlib", "rattler",
+    "sklearn", "snakemake", "soundfile", "threadpoolctl", "yaml",
 )  # fmt: skip
 
 

@@ -75,6 +75,11 @@ def file_stamp(path: Path) -> str:
     """A text that changes when the file does: its size and the time of its last change, or `missing`."""
     try:
         status = path.stat()
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return "missing"
     return f"{status.st_size} {status.st_mtime_ns}"
+
+
+def stamps_digest(paths: Iterable[Path]) -> str:
+    """A digest of the names and stamps of some files."""
+    return digest("".join(f"{path.name!a} {file_stamp(path)}" for path in paths))

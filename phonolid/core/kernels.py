@@ -6,13 +6,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from numba import njit
 
 from phonolid.core.closure import closure
-
-F = TypeVar("F", bound=Callable[..., Any])
 
 # These let sums and maxima be taken in vector lanes.
 FAST_MATH = ("contract", "reassoc", "nnan", "nsz")
@@ -21,7 +19,7 @@ _ROOT = Path(__file__).parents[2]
 _OUR_IMPORT = re.compile(rb"^from (phonolid[\w.]*) import", re.MULTILINE)
 
 
-def kernel(function: F) -> F:
+def kernel[F: Callable[..., Any]](function: F) -> F:
     """Compile a function on first use, and keep the result on disk if there is anywhere to keep it."""
     # numba's cache watches a kernel's own file alone, though functions and constants of others are compiled into it.
     # It names its entries after the function, so a new name leaves stale ones behind.

@@ -63,8 +63,8 @@ class Family:
             if member := self._find(str(value.get("kind")), base):
                 return member.model_validate(value, context=info.context)
             known = ", ".join(repr(name) for member in self.members(base) for name in member.names())
-            problem = f"the kind {value.get('kind')!r} is not one of {known}"
-            raise PydanticCustomError(UNKNOWN_KIND, "{problem}", {"problem": problem})
+            message = f"the kind {value.get('kind')!r} is not one of {known}"
+            raise PydanticCustomError(UNKNOWN_KIND, "{message}", {"message": message})
 
         return core_schema.with_info_plain_validator_function(validate)
 

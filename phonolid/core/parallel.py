@@ -10,12 +10,9 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any
 
 from phonolid.errors import PhonolidError
-
-T = TypeVar("T")
-U = TypeVar("U")
 
 # Items go to processes in chunks, which are small enough for each core to get many.
 _MOST_CHUNK_ITEMS, _CHUNKS_A_CORE = 8, 32
@@ -25,7 +22,7 @@ _main_module_lock = threading.RLock()
 _task: Callable[[Any], Any]
 
 
-def in_threads(function: Callable[[T], U], items: Iterable[T], threads: int) -> Iterator[U]:
+def in_threads[T, U](function: Callable[[T], U], items: Iterable[T], threads: int) -> Iterator[U]:
     """`map` in threads, for long steps that release the interpreter's lock. Few items are in memory at once."""
     if threads == 1:
         yield from map(function, items)
@@ -46,9 +43,9 @@ def usable_cores() -> int:
     return cpu_count()
 
 
-def in_processes(
+def in_processes[T, U](
     function: Callable[[T], U], items: Sequence[T], cores: int, if_killed: Callable[[T], U] | None = None
-) -> Generator[U, None, None]:
+) -> Generator[U]:
     """`map` in processes, for many short steps.
 
     The function must be picklable, since only forked processes share it. Each process is sent it once.
@@ -74,8 +71,11 @@ def in_processes(
             done += 1
 
 
-def _in_pool(function: Callable[[T], U], items: Sequence[T], cores: int) -> Iterator[U]:
-    pool = ProcessPoolExecutor(min(cores, len(items)), initializer=_start_worker, initargs=(function,))
+def _in_pool[T, U](function: Callable[[T], U], items: Sequence[T], cores: int) -> Iterator[U]:
+    # Python's default on Linux would give each worker its own copy of a model, and its own imports to do.
+    method = multiprocessing.get_start_method()
+    context = multiprocessing.get_context("fork" if method == "forkserver" else method)
+    pool = ProcessPoolExecutor(min(cores, len(items)), context, _start_worker, (function,))
     try:
         chunk_items = min(_MOST_CHUNK_ITEMS, 1 + len(items) // (_CHUNKS_A_CORE * cores))
         with main_module_hidden():

@@ -1,11 +1,9 @@
 """Progress bars, on standard error and only where that is a terminal."""
 
+import threading
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
 
 from tqdm import tqdm
-
-T = TypeVar("T")
 
 # Work that ends sooner shows no bar.
 _DELAY_SECONDS = 0.5
@@ -23,7 +21,11 @@ class ProgressBar(tqdm):
         )
 
 
-def with_progress(items: Iterable[T], description: str, total: int, unit: str) -> Iterator[T]:
+# tqdm's own lock is shared among processes, and would start one more to look after it.
+ProgressBar.set_lock(threading.RLock())
+
+
+def with_progress[T](items: Iterable[T], description: str, total: int, unit: str) -> Iterator[T]:
     """The items, with a bar that counts them as they are taken."""
     with ProgressBar(description, total, unit) as bar:
         for item in items:

@@ -1,7 +1,7 @@
 """The base of all settings and fitted parts, and the field types that they share."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar, Self, TypeVar
+from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,8 +17,6 @@ Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 
-R = TypeVar("R", bound="Record")
-
 
 class Record(BaseModel):
     """The base of settings and fitted parts. It is checked, immutable and closed: a misspelt key is an error."""
@@ -33,7 +31,7 @@ class Record(BaseModel):
         fields = {name: self.__dict__[name] for name in type(self).model_fields}
         return super().__getstate__() | {"__dict__": fields}
 
-    def part(self, base: type[R]) -> R:
+    def part[R: Record](self, base: type[R]) -> R:
         """A record of the class `base`, with this one's values for its fields. It keeps its own `kind`."""
         return base(**{name: getattr(self, name) for name in base.model_fields if name != "kind"})
 

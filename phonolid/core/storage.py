@@ -6,7 +6,7 @@ import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,8 +17,6 @@ from phonolid.core.files import atomic, write_lines
 from phonolid.core.kinds import UNKNOWN_KIND
 from phonolid.core.records import Record
 from phonolid.errors import PhonolidError
-
-T = TypeVar("T")
 
 Arrays = Mapping[str, NDArray[Any]]
 
@@ -70,7 +68,7 @@ def save(record: Record, folder: Path, name: str, **header: Any) -> None:
     waiting.replace(current)
 
 
-def load(record_type: type[T] | Any, folder: Path, name: str) -> T:
+def load[T](record_type: type[T] | Any, folder: Path, name: str) -> T:
     """The record that `save` wrote under this name."""
     with opened(folder, name) as (document, arrays):
         return TypeAdapter(record_type).validate_python(document[name], context=arrays)
@@ -98,8 +96,8 @@ def opened(
         raise error_type(f"{folder}: holds no {name}: {Path(error.filename).name} is missing") from None
     except (OSError, ValueError, LookupError, TypeError, AttributeError, EOFError, zipfile.BadZipFile) as error:
         is_foreign = isinstance(error, ValidationError) and error.errors()[0]["type"] == UNKNOWN_KIND
-        state = "has a part that this phonolid lacks" if is_foreign else "is damaged"
-        raise error_type(f"{folder}: the {name} {state}: {_first_fault(error)}") from None
+        message = "has a part that this phonolid lacks" if is_foreign else "is damaged"
+        raise error_type(f"{folder}: the {name} {message}: {_first_fault(error)}") from None
 
 
 def _first_fault(error: Exception) -> str:

@@ -31,6 +31,10 @@ class Fingerprints(Record):
             calls=_sorted_hashes(folded(row.call) for row in rows),
         )
 
+    def joined(self, other: Self) -> Self:
+        """The fingerprints of both sets of rows."""
+        return type(self)(**{kind: np.union1d(hashes, getattr(other, kind)) for kind, hashes in self})
+
     def overlaps(self, rows: Sequence[Row]) -> list[Overlap | None]:
         """What each row shares with the rows that the fingerprints were taken of, or None."""
         contents = {path: file_digest(Path(path)) for path in {row.path for row in rows}}

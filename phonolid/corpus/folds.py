@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from itertools import chain, combinations, compress
 from typing import Self
 
 import numpy as np
@@ -10,7 +11,7 @@ from scipy.sparse.csgraph import connected_components
 
 from phonolid.core.records import Array, Ints, Mask, Record
 from phonolid.core.text import folded
-from phonolid.corpus.labels import one_spelling, quoted
+from phonolid.corpus.labels import one_spelling, quoted, within
 from phonolid.corpus.manifest import Row
 from phonolid.corpus.segments import Segment
 from phonolid.errors import PhonolidError, raise_faults
@@ -42,7 +43,7 @@ def find_groups(rows: Sequence[Row]) -> Ints:
 def overlaps(fitted: Sequence[Row], held_out: Sequence[Row], purpose: str) -> list[str]:
     """A message for each recording, speaker, call or collection that held-out rows share with fitted ones.
 
-    `purpose` is "dev" or "test". Collections count only for a test.
+    `purpose` names the held-out rows, as "dev" or "test" does. Collections count only for a test.
     """
     seen = {source: row for row, sources in zip(fitted, _sources(fitted), strict=True) for source in sources}
     # Of some tests it is known only which collection of calls they were cut from.
@@ -86,7 +87,7 @@ class Folds(Record):
     """The fold table. Its arrays have an entry for each training or `dev` segment of an experiment.
 
     `labels` are numbers of `classes`, `groups` are those of `find_groups`, and `dev` flags the segments of `dev_share`
-    if there are `dev` rows.
+    if there are `dev` rows. With `by_corpus` each fold is a corpus, and a round need not have every class.
     """
 
     classes: tuple[str, ...]
@@ -96,38 +97,50 @@ class Folds(Record):
     roles: Array
     dev: Array
     speakers_known: bool
+    by_corpus: bool = False
 
     @classmethod
     def of(cls, segments: Sequence[Segment], count: int) -> Self:
         """The table with `count` folds. Raises PhonolidError if the segments cannot both train and calibrate."""
-        spelling = one_spelling(segment.language for segment in segments)
+        table = cls._in_one_fold(segments, ())
         dev = np.array([segment.split == "dev" for segment in segments])
-        classes, labels = np.unique([spelling[segment.language] for segment in segments], return_inverse=True)
-        if len(classes) < 2:
-            raise PhonolidError(
-                f"Training needs speech in two languages or more, but has only {quoted(classes.tolist())}."
-            )
-        if untrained := set(classes) - set(classes[labels[~dev]]):
-            raise PhonolidError(f"There are dev rows but no train rows for {quoted(sorted(map(str, untrained)))}.")
-        training = [segment for segment in segments if segment.split != "dev"]
-        refuse_overlap(training, [segment for segment in segments if segment.split == "dev"], "dev")
-        groups = find_groups(segments)
-        roles = np.array([segment.role for segment in segments])
-        folds = assign_folds(labels, groups, count)
-        table = cls(
-            classes=classes.tolist(),
-            labels=labels,
-            groups=groups,
-            folds=folds,
-            roles=roles,
-            dev=dev,
-            speakers_known=all(segment.speaker for segment in segments),
-        )
+        if untrained := set(table.labels.tolist()) - set(table.labels[~dev].tolist()):
+            names = quoted(table.classes[label] for label in sorted(untrained))
+            raise PhonolidError(f"There are dev rows but no train rows for {names}.")
+        refuse_overlap(list(compress(segments, ~dev)), list(compress(segments, dev)), "dev")
+        table = table.replaced(folds=assign_folds(table.labels, table.groups, count), dev=dev)
         if dev.any():
-            table = table.model_copy(update={"dev": table.dev_share()})
+            table = table.replaced(dev=table.dev_share())
         # This raises now if some round would lack a class.
         table.rounds(memorises=False)
         return table
+
+    @classmethod
+    def of_corpora(cls, corpora: Sequence[Sequence[Segment]], untrained: Sequence[str]) -> Self:
+        """The table with a fold for each corpus, its `dev` rows and all. `untrained` are further classes."""
+        for earlier, later in combinations(corpora, 2):
+            refuse_overlap(earlier, later, "held-out")
+        table = cls._in_one_fold(list(chain(*corpora)), untrained)
+        return table.replaced(folds=np.repeat(np.arange(len(corpora)), list(map(len, corpora))), by_corpus=True)
+
+    @classmethod
+    def _in_one_fold(cls, segments: Sequence[Segment], untrained: Sequence[str]) -> Self:
+        spelling = one_spelling(segment.language for segment in segments)
+        spoken = sorted(set(spelling.values()))
+        if len(spoken) < 2:
+            raise PhonolidError(f"Training needs speech in two languages or more, but has only {quoted(spoken)}.")
+        unspoken = {name for name in untrained if not any(within(label, [name]) for label in spoken)}
+        classes = sorted({*spoken, *unspoken})
+        numbers = {label: number for number, label in enumerate(classes)}
+        return cls(
+            classes=tuple(classes),
+            labels=np.array([numbers[spelling[segment.language]] for segment in segments]),
+            groups=find_groups(segments),
+            folds=np.zeros(len(segments), np.int64),
+            roles=np.array([segment.role for segment in segments]),
+            dev=np.zeros(len(segments), bool),
+            speakers_known=all(segment.speaker for segment in segments),
+        )
 
     def dev_share(self) -> Mask:
         """A mask of the `dev` segments, and of one fold's speakers for each class that has none."""
@@ -145,7 +158,8 @@ class Folds(Record):
             rounds = [self.dev_share()]
         else:
             rounds = [self.folds == fold for fold in np.unique(self.folds)]
-        self._require_all_classes(~held_out for held_out in rounds)
+        if not self.by_corpus:
+            self._require_all_classes(~held_out for held_out in rounds)
         return rounds
 
     def _require_all_classes(self, selections: Iterable[Mask]) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
-from typing import Any, Generic, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -19,9 +19,6 @@ from phonolid.core.progress import with_progress
 from phonolid.core.randomness import seeded
 from phonolid.corpus.manifest import Row
 from phonolid.errors import AudioError, PhonolidError, cause_of
-
-T = TypeVar("T")
-R = TypeVar("R", bound=Row)
 
 _FILE = "segments.jsonl"
 # Added to each length, so that empty segments are shared out too.
@@ -79,7 +76,7 @@ def by_parent(segments: Iterable[Segment]) -> list[list[Segment]]:
     ]
 
 
-def by_file(rows: Iterable[R]) -> list[list[R]]:
+def by_file[R: Row](rows: Iterable[R]) -> list[list[R]]:
     """The rows of each file, in the order in which the files first appear. Each opening decodes from the start."""
     groups = defaultdict(list)
     for row in rows:
@@ -92,7 +89,7 @@ def _blamed(row: Row, error: Exception) -> AudioError:
     return AudioError(f"{row.origin}: {cause_of(error, row.path).removeprefix(f'{row.origin}: ')}")
 
 
-class Outcome(NamedTuple, Generic[T]):
+class Outcome[T](NamedTuple):
     """The result or the fault of one row. A file's last row has the `warning` of any audio that was lost from it."""
 
     row: Row
@@ -100,14 +97,14 @@ class Outcome(NamedTuple, Generic[T]):
     warning: str | None = None
 
 
-def for_each_row(rows: Iterable[Row], work: Callable[[Row, Recording], T], cores: int) -> Iterator[Outcome[T]]:
+def for_each_row[T](rows: Iterable[Row], work: Callable[[Row, Recording], T], cores: int) -> Iterator[Outcome[T]]:
     """Each row with the result of `work`, or with its fault. The rows of one file come together, and open it once."""
     files = by_file(rows)
     outcomes = in_processes(partial(_work_on_file, work), files, cores, if_killed=_killed)
     return itertools.chain.from_iterable(with_progress(outcomes, "Reading", len(files), "files"))
 
 
-def _work_on_file(work: Callable[[Row, Recording], T], same_file: list[Row]) -> list[Outcome[T]]:
+def _work_on_file[T](work: Callable[[Row, Recording], T], same_file: list[Row]) -> list[Outcome[T]]:
     outcomes: list[Outcome[T]] = []
     with ExitStack() as opened:
         recording = None

@@ -66,8 +66,11 @@ class Validation:
         return lines
 
 
-def validate(rows: Sequence[Row], cores: int, scan_test_rows: bool = True) -> Validation:
-    """Read the rows' audio, and find unreadable, silent and duplicate rows, overlapping splits and too little data."""
+def validate(rows: Sequence[Row], cores: int, scan_test_rows: bool = True, one_language: bool = False) -> Validation:
+    """Read the rows' audio, and find unreadable, silent and duplicate rows, overlapping splits and too little data.
+
+    With `one_language`, that is enough, as it is for adding to a model.
+    """
     report = Validation([])
     wanted = [row for row in rows if scan_test_rows or row.split != "test"]
     for row, result, warning in for_each_row(wanted, _scan, cores):
@@ -91,7 +94,7 @@ def validate(rows: Sequence[Row], cores: int, scan_test_rows: bool = True) -> Va
     split = {name: [row for row in rows if row.split == name] for name in ("train", "dev", "test")}
     report.faults += overlaps(split["train"], split["dev"], "dev")
     report.faults += overlaps(split["train"] + split["dev"], split["test"], "test")
-    _check_amounts(report)
+    _check_amounts(report, one_language)
     return report
 
 
@@ -108,7 +111,7 @@ def _scan(row: Row, recording: Recording) -> Scan:
     return scan
 
 
-def _check_amounts(report: Validation) -> None:
+def _check_amounts(report: Validation, one_language: bool) -> None:
     training = [scan for scan in report.scans if scan.row.split != "test"]
     if not training:
         return
@@ -116,7 +119,7 @@ def _check_amounts(report: Validation) -> None:
     languages = defaultdict(list)
     for scan, group in zip(training, groups, strict=True):
         languages[scan.row.language].append((scan, group))
-    if len(languages) < 2:
+    if len(languages) < 2 and not one_language:
         report.faults.append(f"{training[0].row.origin}: training needs two languages or more")
     for language, members in languages.items():
         first_scan, _ = members[0]

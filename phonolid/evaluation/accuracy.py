@@ -20,11 +20,13 @@ class HeldOutAccuracy(NamedTuple):
     """The `share` of held-out segments that a model gets right, from 0 to 1, with its 95 % `interval`.
 
     It `beats_chance` if the interval of the mean recall does, which no guess can raise by favouring a large class.
+    `recalls` has the share of each language that has held-out segments.
     """
 
     share: float
     interval: tuple[float, float]
     beats_chance: bool
+    recalls: dict[str, float]
 
     @classmethod
     def of(cls, log_likelihoods: Floats, rows: HeldOut, classes: Sequence[str]) -> Self:
@@ -35,7 +37,8 @@ class HeldOutAccuracy(NamedTuple):
         right = forced_choices(pooled) == truth
         least_recall, _ = wilson_interval(right, rows.groups, 1 / np.bincount(truth)[truth])
         interval = wilson_interval(right, rows.groups, np.ones(len(right)))
-        return cls(float(right.mean()), interval, least_recall > 1 / len(names))
+        recalls = {names[number]: float(right[truth == number].mean()) for number in np.unique(truth)}
+        return cls(float(right.mean()), interval, least_recall > 1 / len(names), recalls)
 
 
 def wilson_interval(right: Mask, groups: Ints, weights: Floats) -> tuple[float, float]:

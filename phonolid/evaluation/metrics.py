@@ -91,7 +91,7 @@ def _costs(ratios: Floats, truth: Ints) -> Floats:
     present = np.isin(np.arange(ratios.shape[1]), truth)
     out_of_set = truth == OUT_OF_SET
     out_of_set_prior = OUT_OF_SET_PRIOR if out_of_set.any() else 0
-    non_target_prior = (1 - TARGET_PRIOR - out_of_set_prior) / max(1, present.sum() - 1)
+    non_target_prior = (1 - TARGET_PRIOR - out_of_set_prior) / max(1, int(present.sum()) - 1)
     priors = np.where(
         _is_target(ratios, truth), TARGET_PRIOR, np.where(out_of_set, out_of_set_prior, non_target_prior)[:, None]
     )

@@ -2,13 +2,14 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain, compress, groupby, islice
 from typing import Any
 
 import numpy as np
 
+from phonolid.audio.sound import Sound
 from phonolid.core.parallel import in_processes
 from phonolid.core.progress import with_progress
 from phonolid.core.records import Mask
@@ -94,4 +95,13 @@ def _score(model: Model, channels: Sequence[Sequence[Segment]], cores: int) -> S
 
 def _score_batch(model: Model, batch: Sequence[Sequence[Segment]]) -> list[Scored]:
     audio = sounds(chain.from_iterable(batch))
-    return [model.score(model.extract_whole(islice(audio, len(pieces)))) for pieces in batch]
+    return [_score_pieces(model, islice(audio, len(pieces)), len(pieces)) for pieces in batch]
+
+
+def _score_pieces(model: Model, pieces: Iterator[Sound], count: int) -> Scored:
+    """Many pieces can be neither kept nor read twice, so they go through all branches, needed or not."""
+    if count > 1:
+        return model.score(model.extract_whole(pieces))
+    kept = list(pieces)
+    scored, _ = model.score_whole(lambda: kept)
+    return scored

@@ -42,7 +42,7 @@ class BankOptions(Record):
     )
     prune: NonNegativeFloat = Field(default=0.01, description="Smaller counts in a segment are dropped.")
 
-    def bank(self) -> "BankSettings":
+    def bank(self) -> BankSettings:
         """These settings, without the system's. Unused ones are at their defaults, so that equal banks are shared."""
         bank = self.part(BankSettings)
         return bank if bank.parent() else bank.replaced(ranked_on=WeightingSettings())
@@ -62,7 +62,7 @@ class BankSettings(ExtractorSettings, BankOptions):
     def memorises(self) -> bool:
         return self.grammars.order > 1 or self.count_order > FULL_ORDER
 
-    def parent(self) -> "BankSettings | None":
+    def parent(self) -> BankSettings | None:
         if self.count_order > FULL_ORDER:
             return self.replaced(count_order=FULL_ORDER, grown_from=RankingSettings()).bank()
         if not (derivation := self.grammars.parent()):

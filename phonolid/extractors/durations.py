@@ -34,7 +34,7 @@ class DurationSettings(ExtractorSettings):
     def sample_minutes(self) -> float:
         return USUAL_SAMPLE_MINUTES
 
-    def fit(self, data: ExtractorData) -> "Durations":
+    def fit(self, data: ExtractorData) -> Durations:
         assert data.recogniser
         recogniser = data.recogniser
         by_phone: dict[int, list[Floats]] = defaultdict(list)

@@ -30,7 +30,7 @@ class IvectorSettings(ExtractorSettings):
     def sample_minutes(self) -> float:
         return self.minutes
 
-    def fit(self, data: ExtractorData) -> "Ivectors":
+    def fit(self, data: ExtractorData) -> Ivectors:
         with scratch_folder() as folder:
             _write_deltas(folder, data.sample)
             sizes = f"--num-gauss={self.gaussians} --num-gauss-init={self.gaussians // 2}"

@@ -11,6 +11,7 @@ EXTRACTORS = Family(
     {
         "bank": ("phonolid.extractors.bank", "phonolid.extractors.bank_training"),
         "pooling": "phonolid.extractors.pooling",
+        "decoder-step": "phonolid.extractors.decoder_step",
         "ubm": "phonolid.extractors.ubm",
         "duration": "phonolid.extractors.durations",
         "ivector": "phonolid.extractors.ivector",

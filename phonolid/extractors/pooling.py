@@ -16,7 +16,7 @@ class PoolingSettings(ExtractorSettings):
 
     kind: Literal["pooling"] = "pooling"
 
-    def fit(self, data: ExtractorData) -> "Pooling":
+    def fit(self, data: ExtractorData) -> Pooling:
         return Pooling()
 
 
@@ -26,5 +26,5 @@ class Pooling(Extractor):
     kind: Literal["pooling"] = "pooling"
 
     def apply(self, features: Iterable[Floats], frame_format: FrameFormat) -> Statistics:
-        rows = [np.append(len(frames), frames.sum(axis=0)) for frames in features]
+        rows = [np.append(len(frames), frames.sum(axis=0)) for frames in map(frame_format.without_padding, features)]
         return Statistics.of_sums(rows, (1, frame_format.width), frame_format.rate)

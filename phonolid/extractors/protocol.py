@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import ClassVar, Literal, NamedTuple
 
 from phonolid.core.kinds import Kind
@@ -56,7 +57,11 @@ class ExtractorSettings(Kind):
         """How much of the training speech it wants the frames of, as `data.sample`."""
         return 0
 
-    def parent(self) -> "ExtractorSettings | None":
+    def files(self) -> list[Path]:
+        """The files that it reads. When one changes, it is made again."""
+        return []
+
+    def parent(self) -> ExtractorSettings | None:
         """The extractor whose statistics it wants, as `data.parent`."""
         return None
 

@@ -32,7 +32,7 @@ class UbmSettings(ExtractorSettings):
     def sample_minutes(self) -> float:
         return USUAL_SAMPLE_MINUTES
 
-    def fit(self, data: ExtractorData) -> "Ubm":
+    def fit(self, data: ExtractorData) -> Ubm:
         deltas = self.deltas.prepare() if isinstance(self.deltas, ShiftedDeltaSettings) else None
         centred = self.deltas == "centred"
         parts = [_gmm_inputs(frames, deltas, centred) for frames in data.sample if len(frames)]

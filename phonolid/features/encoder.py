@@ -1,13 +1,12 @@
 """Frames from a pretrained speech encoder, run on the speech alone."""
 
 import math
-import os
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from phonolid.audio.sound import FRAMES_PER_SECOND, Sound
 from phonolid.audio.spectra import power_spectra
@@ -15,11 +14,16 @@ from phonolid.core.records import Array, Floats, Mask, one_or_more
 from phonolid.core.text import user_path
 from phonolid.features.frame_format import FrameFormat
 from phonolid.features.mel import slaney_mel_filters
-from phonolid.features.protocol import Checkpoint, FrameSettings, FrameSource
+from phonolid.features.protocol import FrameSettings, FrameSource
+from phonolid.pretrained.runtime import Checkpoint, open_session
 
 _RATE, _STEP, _LENGTH = 16000, 160, 400
 _WINDOW = np.hanning(_LENGTH + 1)[:-1].astype(np.float32)
 _RMS_LEVEL = 0.07
+_STEPS_A_FRAME = 2
+_FRAME_RATE = FRAMES_PER_SECOND // _STEPS_A_FRAME
+# Whisper has no positions for more.
+_MOST_SECONDS = 30
 # Speech of fewer steps than this gives no frames.
 _LEAST_STEPS = 3
 # The recipe stores frames in a byte a value. Rounding them here keeps it and `identify` alike.
@@ -35,7 +39,16 @@ class EncoderSettings(FrameSettings):
         default=(-4, -3, -2, -1), min_length=1, description="Their outputs stand side by side; -1 is the last."
     )
     int8: bool = Field(default=True, description="Quantise the weights.")
-    window_seconds: float = Field(default=10, ge=1, le=30, description="The most speech encoded at once.")
+    window_seconds: float = Field(default=10, ge=1, le=_MOST_SECONDS, description="The most speech encoded at once.")
+    padding_seconds: float = Field(
+        default=0, ge=0, le=20, description="Of silence after each window. Banks and GMMs count its frames as speech."
+    )
+
+    @model_validator(mode="after")
+    def _fits_whisper(self) -> Self:
+        if self.window_seconds + self.padding_seconds > _MOST_SECONDS:
+            raise ValueError(f"a window with its padding may last {_MOST_SECONDS} s at most")
+        return self
 
     @property
     def audio_rate(self) -> int:
@@ -44,37 +57,61 @@ class EncoderSettings(FrameSettings):
     def files(self) -> list[Path]:
         return [user_path(self.model) / "model.safetensors"]
 
-    def prepare(self) -> "Encoder":
-        from phonolid.features.checkpoints import describe_checkpoint
-        from phonolid.features.whisper_graph import build_graph
+    def gives_frames_of(self, encoder: Encoder) -> bool:
+        """Whether these settings make the frames of an encoder, up to the precision of its weights."""
+        name = encoder.checkpoint.name if encoder.checkpoint else None
+        ours = (self.model, self.layers, self.window_seconds, self._padding_frames)
+        return ours == (name, encoder.layers, encoder.window_seconds, encoder.padding_frames)
 
-        graph, bands, width = build_graph(self.model, self.layers, self.int8)
+    @property
+    def _padding_frames(self) -> int:
+        return round(self.padding_seconds * _FRAME_RATE)
+
+    def prepare(self) -> Encoder:
+        from phonolid.pretrained.checkpoints import describe_checkpoint
+        from phonolid.pretrained.encoder_graph import build_encoder
+
+        graph, bands, width = build_encoder(self.model, self.layers, self.int8)
         return Encoder(
             checkpoint=describe_checkpoint(self.model),
+            layers=self.layers,
             graph=np.frombuffer(graph, np.uint8),
             mel_bands=bands,
             width=width,
             quantisation_step=_QUANTISATION_STEP,
             rms_level=_RMS_LEVEL,
             window_seconds=self.window_seconds,
+            padding_frames=self._padding_frames,
         )
 
 
 class Encoder(FrameSource):
-    """Whisper's encoder as an ONNX `graph`. Each window of speech is brought to `rms_level` and encoded by itself."""
+    """Whisper's encoder as an ONNX `graph`. Each window of speech is brought to `rms_level` and encoded by itself.
+
+    `padding_frames` of silence follow each window. The decoder needs them: it learned on speech that silence follows.
+    Models of format 1 recorded neither their `checkpoint` nor their `layers`.
+    """
 
     kind: Literal["encoder"] = "encoder"
     checkpoint: Checkpoint | None
+    layers: tuple[int, ...] | None = None
     graph: Array
     mel_bands: int
     width: int
     quantisation_step: float
     rms_level: float
     window_seconds: float
+    padding_frames: int = 0
 
     @property
     def frame_format(self) -> FrameFormat:
-        return FrameFormat(width=self.width, rate=FRAMES_PER_SECOND // 2, quantisation_step=self.quantisation_step)
+        return FrameFormat(
+            width=self.width,
+            rate=_FRAME_RATE,
+            quantisation_step=self.quantisation_step,
+            window_frames=math.ceil(self.window_seconds * _FRAME_RATE) + self.padding_frames,
+            padding_frames=self.padding_frames,
+        )
 
     def checkpoints(self) -> list[Checkpoint]:
         return [self.checkpoint] if self.checkpoint else []
@@ -87,9 +124,9 @@ class Encoder(FrameSource):
             return self.frame_format.no_frames()
         windows = np.array_split(steps, math.ceil(len(steps) / FRAMES_PER_SECOND / self.window_seconds))
         # Whisper's input is not normalised, so without this a quiet recording would score differently.
-        frames = np.vstack(
-            [self.encode(window.ravel() * (self.rms_level / (window.std() + 1e-9))) for window in windows]
-        )
+        levelled = (window.ravel() * (self.rms_level / (window.std() + 1e-9)) for window in windows)
+        padding = (0, self.padding_frames * _STEPS_A_FRAME * _STEP)
+        frames = np.vstack([self.encode(np.pad(window, padding)) for window in levelled])
         frames *= 1 / self.quantisation_step
         np.clip(np.rint(frames, out=frames), -128, 127, out=frames)
         frames *= self.quantisation_step
@@ -109,16 +146,3 @@ class Encoder(FrameSource):
     @cached_property
     def _session(self) -> Any:
         return open_session(self.graph.tobytes())
-
-
-def open_session(graph: bytes) -> Any:
-    """An ONNX Runtime session that runs a serialised graph on one thread of the CPU."""
-    # Otherwise the import alone stores a device id in the user's home and reports to its makers.
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    import onnxruntime
-
-    options = onnxruntime.SessionOptions()
-    # Cores are shared out by file or by shard, which scales better than within one window.
-    options.intra_op_num_threads = 1
-    options.enable_mem_pattern = False
-    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])

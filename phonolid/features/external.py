@@ -43,7 +43,7 @@ class ExternalSettings(FrameSettings):
     holds: Holds = Field(description="`softened` is the square root of -2 log p, as the BUT recognisers write for HTK.")
     phones: str = Field(description="Lists the phones, one on a line, in the order of the posteriors.")
 
-    def prepare(self) -> "External":
+    def prepare(self) -> External:
         names = [composed(line).split()[0] for line in read_text(Path(self.phones)).split("\n") if line.strip()]
         if len(names) < 2 or len(set(names)) < len(names):
             raise PhonolidError(f"{self.phones}: needs two or more phones, one on a line and none twice")
@@ -148,7 +148,7 @@ def _open_matrix(path: Path) -> Floats:
             return matrix.reshape(len(matrix), -1)
         frames, _, frame_bytes, _ = _HTK_HEADER.unpack(np.fromfile(path, np.uint8, _HTK_HEADER.size).tobytes())
         return np.memmap(path, ">f4", "r", _HTK_HEADER.size, (frames, frame_bytes // 4))
-    except (ValueError, EOFError, OverflowError, struct.error):
+    except ValueError, EOFError, OverflowError, struct.error:
         raise PhonolidError(f"{path}: not a whole matrix in NumPy's `.npy` format or in HTK's") from None
 
 

@@ -36,7 +36,7 @@ class MfccSettings(FrameSettings):
     def audio_rate(self) -> int:
         return self.sample_rate
 
-    def prepare(self) -> "Mfcc":
+    def prepare(self) -> Mfcc:
         return Mfcc(
             sample_rate=self.sample_rate,
             low_hz=self.low_hz,

@@ -26,7 +26,7 @@ class PitchFluxSettings(FrameSettings):
 
     kind: Literal["pitch"] = "pitch"
 
-    def prepare(self) -> "PitchFlux":
+    def prepare(self) -> PitchFlux:
         return PitchFlux()
 
 

@@ -11,17 +11,10 @@ from phonolid.audio.sound import Sound
 from phonolid.audio.speech.kinds import AnyDetectorSettings
 from phonolid.audio.speech.learned import LearnedDetectorSettings
 from phonolid.core.kinds import Kind
-from phonolid.core.records import Floats, Mask, Record
+from phonolid.core.records import Floats, Mask
 from phonolid.errors import PhonolidError
 from phonolid.features.frame_format import FrameFormat
-
-
-class Checkpoint(Record):
-    """Pretrained weights that a frame source was made from."""
-
-    name: str
-    revision: str
-    licence: str | None
+from phonolid.pretrained.runtime import Checkpoint
 
 
 class FrameSource(Kind):

@@ -15,7 +15,7 @@ class ShiftedDeltaSettings(Record):
     shift: PositiveInt = Field(default=3, description="P: frames between differences.")
     blocks: int = Field(default=7, ge=1, le=30, description="k: how many differences.")
 
-    def prepare(self) -> "ShiftedDeltas":
+    def prepare(self) -> ShiftedDeltas:
         """The transform with these settings, as a model stores it."""
         return ShiftedDeltas(cepstra=self.cepstra, reach=self.reach, shift=self.shift, blocks=self.blocks)
 

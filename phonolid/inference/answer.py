@@ -42,6 +42,7 @@ class Answer(Record):
             `min_confidence`; `no-speech`; `too-short` for under 0.6 s of speech; or `error` if the audio cannot be
             read, for which `Model.identify` raises instead.
         language: The likeliest language. It is None unless the status is `ok`.
+        closest: With the status `unknown`, the likeliest of the world's languages, if the model knows those.
         probabilities: Each language's posterior, likeliest first. It is empty unless the status is `ok` or `unknown`.
         speech_seconds: How much speech was scored.
         timeline: The spans of each language in order, if they were asked for.
@@ -55,6 +56,7 @@ class Answer(Record):
     channel: int | None
     status: Status
     language: str | None = None
+    closest: str | None = None
     probabilities: dict[str, float] = {}
     speech_seconds: float = 0.0
     timeline: tuple[Span, ...] | None = None
@@ -64,6 +66,6 @@ class Answer(Record):
     warning: str | None = None
 
     def to_json(self) -> str:
-        """The line that `identify --json` prints. The fields from `timeline` on are left out where they are None."""
-        optional = ("timeline", "explanation", "error", "track", "warning")
+        """The line that `identify --json` prints. `closest` and the fields from `timeline` on are left out if None."""
+        optional = ("closest", "timeline", "explanation", "error", "track", "warning")
         return json.dumps(self.model_dump(exclude={name for name in optional if getattr(self, name) is None}))

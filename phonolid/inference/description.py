@@ -19,18 +19,33 @@ def describe(model: Model, stored_format: int | None) -> dict[str, Any]:
         for branch in model.branches
     ]
     unknown_amount = dict.fromkeys(Amount.model_fields)
+    languages = {label: provenance["languages"].get(label, unknown_amount) for label in model.classes}
+    if model.names:
+        languages = {label: {"name": model.name_of(label), **languages[label]} for label in languages}
+    if model.backgrounds:
+        languages = {label: {**languages[label], "covers": covered} for label, covered in coverage(model).items()}
     return {
         "format": stored_format,
         **provenance,
-        "languages": {name: provenance["languages"].get(name, unknown_amount) for name in model.classes},
+        "languages": languages,
         "encoders": [checkpoint.model_dump() for checkpoint in dict.fromkeys(checkpoints)],
         "branches": branches,
         "backend": model.backend.kind,
+        "shortcut": model.shortcut and model.shortcut.model_dump(exclude={"backend", "doubt"}),
         "held_out_accuracy": model.held_out_accuracy,
         "held_out_interval": model.held_out_interval,
+        "held_out_recalls": model.held_out_recalls,
         "no_better_than_chance": model.no_better_than_chance,
         "says_unknown": model.out_of_set is not None,
         "knows_its_training_data": model.training_fingerprints is not None,
+    }
+
+
+def coverage(model: Model) -> dict[str, list[str]]:
+    """For each class, the world's languages that any of the model's backgrounds counts for it."""
+    return {
+        label: sorted({code for background in model.backgrounds.values() for code in background.covered(number)})
+        for number, label in enumerate(model.classes)
     }
 
 

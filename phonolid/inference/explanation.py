@@ -30,7 +30,7 @@ class _BankWeights(NamedTuple):
     bank: Bank
     weights: Floats
 
-    def only(self, columns: Mask) -> "_BankWeights":
+    def only(self, columns: Mask) -> _BankWeights:
         """The same, with a weight of 0 for all other columns."""
         return self._replace(weights=self.weights * columns)
 
@@ -54,9 +54,11 @@ def explain(
 ) -> tuple[Contribution, ...]:
     """The n-grams of one segment that add most to a contrast of classes, heaviest first, with their times.
 
-    `statistics` are those of each branch. `pieces` are the segment's sounds, each with its start in seconds.
+    `statistics` are those of each branch that the answer needed. `pieces` are the segment's sounds, each with its
+    start in seconds.
     """
-    scales = pipeline.backend.stream_scales(statistics[0].seconds)[0]
+    shortcut = pipeline.shortcut if len(statistics) < len(pipeline.branches) else None
+    scales = (shortcut or pipeline).backend.stream_scales(statistics[0].seconds)[0]
     ngrams = _heaviest(_bank_weights(pipeline, contrast, scales, statistics))
     if not ngrams:
         return ()
@@ -92,6 +94,7 @@ def top_ngrams(pipeline: Pipeline) -> dict[str, tuple[list[Contribution], list[C
 def _window_counts(pipeline: Pipeline, ngram: _Ngram, frames: Floats, sound: Sound) -> tuple[csr_matrix, Floats]:
     """The counts `[window, column]` of the n-gram's bank in short windows, and the time of each in the sound."""
     frame_format = pipeline.front_ends[ngram.front_end].source.frame_format
+    frames = frame_format.without_padding(frames)
     length = round(_WINDOW_SECONDS * frame_format.rate)
     firsts = np.arange(0, len(frames), length // 2)
     counts = ngram.bank.apply((frames[first : first + length] for first in firsts), frame_format).matrix
@@ -105,7 +108,7 @@ def _bank_weights(
     pipeline: Pipeline, contrast: Floats, scales: Floats, statistics: Sequence[Statistics] = ()
 ) -> Iterator[_BankWeights]:
     """The weights of each bank that SVMs read: for a unit of each column, or else for these statistics."""
-    for number, branch in enumerate(pipeline.branches):
+    for number, branch in enumerate(pipeline.branches[: len(statistics) or None]):
         branch_scales, scales = np.split(scales, [branch.classifier.streams])
         if not isinstance(branch.classifier, Vsm):
             continue

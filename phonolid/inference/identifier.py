@@ -1,6 +1,7 @@
 """Answers for the channels of a recording."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Annotated, Any, Self
 
@@ -11,6 +12,7 @@ from scipy.special import softmax
 from phonolid.audio.recording import PIECE_SECONDS, Recording
 from phonolid.audio.sound import FRAMES_PER_SECOND, Sound
 from phonolid.core.records import Floats, Record, one_or_more
+from phonolid.core.statistics import Statistics
 from phonolid.errors import OptionError
 from phonolid.inference.answer import Answer, Status
 from phonolid.inference.candidates import Candidates
@@ -50,7 +52,9 @@ class Identifier:
 
     def __init__(self, pipeline: Pipeline, options: Options) -> None:
         self.pipeline, self.options = pipeline, options
-        self.candidates = Candidates(pipeline.classes, options.level, options.languages, options.priors)
+        self.candidates = Candidates(
+            pipeline.classes, options.level, options.languages, options.priors, pipeline.log_priors
+        )
 
     def answers(self, recording: Recording, path: str | None, threads: int = 1) -> list[Answer]:
         """An answer for the channel that was asked for, or for each that has speech of its own."""
@@ -76,9 +80,13 @@ class Identifier:
 
         Very little audio is `too-short` rather than `no-speech`, as the detector cannot tell whether it holds speech.
         """
-        doubtful = self.posteriors(scored).max(axis=1) < self.options.min_confidence
-        # With `languages` given, the speech is taken to be in one of them.
-        unknown = doubtful if self.options.languages else doubtful | scored.out_of_set
+        posteriors = self.posteriors(scored)
+        unknown = (posteriors.max(axis=1) < self.options.min_confidence) | self.candidates.is_other[
+            posteriors.argmax(axis=1)
+        ]
+        # With only some languages allowed, the speech is taken to be in one of them.
+        if not self.options.languages or self.candidates.has_other:
+            unknown |= scored.out_of_set
         brief = (audio_seconds > 0) & (audio_seconds < LEAST_SECONDS)
         conditions = [brief, scored.seconds == 0, scored.seconds < LEAST_SECONDS, unknown]
         return np.select(conditions, ["too-short", "no-speech", "too-short", "unknown"], "ok").tolist()
@@ -92,8 +100,7 @@ class Identifier:
         def pieces() -> Iterable[tuple[float, Sound]]:
             return kept or self._pieces(recording, channel)
 
-        statistics = self.pipeline.extract_whole((sound for _, sound in pieces()), threads)
-        scored = self.pipeline.score(statistics)
+        scored, statistics = self.pipeline.score_whole(lambda: (sound for _, sound in pieces()), threads)
         # Digital silence is `no-speech` however short it is.
         silent = bool(kept) and not kept[0][1].samples.any()
         (status,) = self.statuses(scored, np.array([0 if silent else first_seconds]))
@@ -108,6 +115,7 @@ class Identifier:
         order = np.argsort(-posteriors, kind="stable")
         best = self.candidates.names[order[0]]
         fields["language"] = best if status == "ok" else None
+        fields["closest"] = self._closest(best, statistics) if status == "unknown" else None
         fields["probabilities"] = {
             self.candidates.names[number]: posteriors[number] for number in order[: self.options.top]
         }
@@ -116,6 +124,16 @@ class Identifier:
         if self.options.explain:
             fields["explanation"] = explain(self.pipeline, statistics, self.candidates.contrast(best), pieces())
         return fields
+
+    def _closest(self, best: str, statistics: list[Statistics]) -> str | None:
+        """The likeliest of the world's languages, by the backgrounds that were heard or else by the model's classes."""
+        worlds = {number: each.world for number, each in self.pipeline.backgrounds.items() if number < len(statistics)}
+        if not worlds:
+            return best if self.pipeline.names else None
+        totals: Counter[str] = Counter()
+        for number, world in worlds.items():
+            totals.update(dict(zip(world.languages, world.log_posteriors(statistics[number])[0], strict=True)))
+        return max(totals, key=totals.__getitem__)
 
     def _pieces(self, recording: Recording, channel: int) -> Iterator[tuple[float, Sound]]:
         """Each piece of the channel with its start in seconds, up to `max_seconds` of speech."""

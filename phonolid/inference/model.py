@@ -19,6 +19,7 @@ from phonolid.inference.levels import Level
 from phonolid.inference.model_format import read_model, write_model
 from phonolid.inference.pipeline import Pipeline
 from phonolid.inference.provenance import Provenance
+from phonolid.inference.ready import is_ready, read_ready
 
 Audio = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes] | ArrayLike
 
@@ -31,9 +32,11 @@ class Model(Pipeline):
     'de'
 
     Attributes:
-        classes: The labels that it was trained on.
+        classes: Its labels.
+        names: The English names of its languages, if they are known to be the world's, as in the ready model.
         held_out_accuracy: Its accuracy in cross-validation or on the `dev` rows, from 0 to 1.
         held_out_interval: Its 95 % interval, which models of format 1 lack.
+        held_out_recalls: The same accuracy for each language that had held-out speech, at the default level.
         no_better_than_chance: Whether it failed to beat guessing. If so, its probabilities are kept nearly equal.
         provenance: When, how and on how much it was trained.
         training_fingerprints: Hashes of its training recordings and speakers, which models of format 1 lack.
@@ -41,13 +44,19 @@ class Model(Pipeline):
 
     held_out_accuracy: float
     held_out_interval: tuple[float, float] | None
+    held_out_recalls: dict[str, float] = {}
     no_better_than_chance: bool
     provenance: Provenance
     training_fingerprints: Fingerprints | None
 
     @classmethod
     def load(cls, folder: str | os.PathLike[str]) -> Self:
-        """Read the model in a folder, of this release or an earlier one. Raises ModelError if that fails."""
+        """Read the model in a folder, of this release or an earlier one. Raises ModelError if that fails.
+
+        "ready" and "ready-fast" are the shipped models, whose first use downloads Whisper's weights.
+        """
+        if is_ready(folder):
+            return read_ready(cls, str(folder))
         return read_model(cls, user_path(folder))
 
     def save(self, folder: str | os.PathLike[str]) -> None:
@@ -81,7 +90,8 @@ class Model(Pipeline):
             rate: The sample rate in Hz, for samples alone.
             raw: The format of a file or bytes with no header, such as "mulaw:8000".
             channel: The one channel to answer for, counted from 0.
-            languages: The answer is among these, so no speech is `unknown` for its fit.
+            languages: The answer is among these, so no speech is `unknown` for its fit. With "other" among them,
+                speech in any of the model's other languages is `unknown`.
             priors: Prior probabilities. The languages that are not named share what is left.
             min_confidence: Below this top probability, the status is `unknown`.
             max_seconds: Answer from the first so many seconds of speech; at least 1.

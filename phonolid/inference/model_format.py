@@ -1,17 +1,16 @@
 """A model's two files. docs/model-format.md describes what they hold."""
 
 import json
+import os
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
 
 from phonolid.core import storage
 from phonolid.errors import ModelError
 from phonolid.inference.pipeline import Pipeline
 
 FORMAT = 2
-
-P = TypeVar("P", bound=Pipeline)
+FILES = ("model.json", "model.npz")
 
 
 def write_model(model: Pipeline, folder: Path) -> None:
@@ -19,7 +18,7 @@ def write_model(model: Pipeline, folder: Path) -> None:
     storage.save(model, folder, "model", format=FORMAT)
 
 
-def read_model(model_type: type[P], folder: Path) -> P:
+def read_model[P: Pipeline](model_type: type[P], folder: Path) -> P:
     """The model in a folder, migrated if it is in an earlier format."""
     # A later format need not have the same archive, so this comes first.
     number = stored_format(folder)
@@ -35,6 +34,11 @@ def read_model(model_type: type[P], folder: Path) -> P:
 
             fields = migrate(fields)
         return model_type.model_validate(fields, context=arrays)
+
+
+def holds_a_model(folder: Path) -> bool:
+    """Whether a folder has a model's arrays."""
+    return os.path.exists(folder / "model.npz")
 
 
 def stored_format(folder: Path) -> int | None:

@@ -1,23 +1,31 @@
 """A system's fitted parts, chained from sound to log-likelihoods."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import reduce
+from itertools import compress
 from typing import NamedTuple, Self
 
 import numpy as np
 from pydantic import model_validator
+from scipy.special import softmax
 
 from phonolid.audio.sound import Sound
 from phonolid.audio.speech.kinds import AnyDetector
 from phonolid.audio.speech.protocol import Detector
 from phonolid.backends.kinds import AnyBackend
 from phonolid.backends.out_of_set import OutOfSetDetector
+from phonolid.backends.protocol import Backend
+from phonolid.classifiers.background import Background
 from phonolid.classifiers.kinds import AnyClassifier
+from phonolid.classifiers.non_speech import NonSpeechCheck
 from phonolid.core.parallel import in_threads
-from phonolid.core.records import Floats, Mask, Record
+from phonolid.core.records import Array, Floats, Mask, Record
 from phonolid.core.statistics import Statistics
+from phonolid.corpus.labels import language_of
 from phonolid.extractors.kinds import AnyExtractor
 from phonolid.features.kinds import AnyFrameSource
+
+_ALL = slice(None)
 
 
 class FrontEnd(Record):
@@ -35,6 +43,23 @@ class Branch(Record):
     classifier: AnyClassifier
 
 
+class Shortcut(Record):
+    """A `backend` for the first so many `branches`. Where it gives a class `least_posterior`, no other is needed.
+
+    That is, unless `doubt` finds in their scores that the speech may be out of set.
+    """
+
+    branches: int
+    backend: AnyBackend
+    least_posterior: float
+    doubt: OutOfSetDetector | None = None
+
+    def is_sure(self, log_likelihoods: Floats, scores: Floats, seconds: Floats) -> Mask:
+        """Whether each segment is settled by these `log_likelihoods[segment, class]`, which are of these scores."""
+        sure = _top_posteriors(log_likelihoods) >= self.least_posterior
+        return sure & ~self.doubt.apply(scores, seconds) if self.doubt else sure
+
+
 class Scored(NamedTuple):
     """For each segment: `log_likelihoods[segment, class]`, its seconds of speech, and whether it is out of set."""
 
@@ -42,7 +67,7 @@ class Scored(NamedTuple):
     seconds: Floats
     out_of_set: Mask
 
-    def rows(self, chosen: Mask) -> "Scored":
+    def rows(self, chosen: Mask) -> Scored:
         """The scores of the chosen segments."""
         return Scored(self.log_likelihoods[chosen], self.seconds[chosen], self.out_of_set[chosen])
 
@@ -51,16 +76,21 @@ class Pipeline(Record):
     """Speech detection, frame sources, branches and a back end. Parts that several use run once for a sound.
 
     The first speech detector is the pipeline's own, for timelines and `max_seconds`. The one numbered
-    `detector_for_channels` finds the channels that have speech.
+    `detector_for_channels` finds the channels that have speech. Any `log_priors` of the classes are added to all
+    log-likelihoods. `non_speech` reads the first branch's statistics, and what it finds counts as having no speech.
     """
 
     classes: tuple[str, ...]
+    names: dict[str, str] = {}
+    log_priors: Array | None = None
     speech_detectors: tuple[AnyDetector, ...]
     detector_for_channels: int
     front_ends: tuple[FrontEnd, ...]
     branches: tuple[Branch, ...]
     backend: AnyBackend
+    shortcut: Shortcut | None = None
     out_of_set: OutOfSetDetector | None
+    non_speech: NonSpeechCheck | None = None
 
     @model_validator(mode="after")
     def _parts_fit_together(self) -> Self:
@@ -76,6 +106,16 @@ class Pipeline(Record):
     def channel_detector(self) -> Detector:
         return self.speech_detectors[self.detector_for_channels]
 
+    @property
+    def backgrounds(self) -> dict[int, Background]:
+        """The classifiers that know the world's other languages, by the numbers of their branches."""
+        classifiers = enumerate(branch.classifier for branch in self.branches)
+        return {number: classifier for number, classifier in classifiers if isinstance(classifier, Background)}
+
+    def name_of(self, label: str) -> str | None:
+        """The English name of a class's language, if the model has names."""
+        return self.names.get(language_of(label))
+
     def speech(self, sound: Sound, front_end: int | None = None) -> Mask:
         """A flag for every 10 ms that is speech, by the pipeline's own detector or by that of a front end."""
         return sound.speech(
@@ -86,35 +126,94 @@ class Pipeline(Record):
         """`[frame, dimension]`: the frames of the sound's speech, from the front end with that number."""
         return self.front_ends[front_end].source.checked_frames(sound, self.speech(sound, front_end))
 
-    def extract(self, sounds: Sequence[Sound]) -> list[Statistics]:
-        """Each branch's statistics, with a row for each sound."""
-        frames = [[self.frames(number, sound) for sound in sounds] for number in range(len(self.front_ends))]
+    def extract(self, sounds: Sequence[Sound], branches: slice = _ALL) -> list[Statistics]:
+        """The statistics of each of these branches, with a row for each sound."""
+        wanted = {number for branch in self.branches[branches] for number in branch.front_ends}
+        frames = {number: [self.frames(number, sound) for sound in sounds] for number in wanted}
 
         def of_branch(branch: Branch) -> Iterator[Statistics]:
             for number, extractor in zip(branch.front_ends, branch.extractors, strict=True):
                 yield extractor.apply(frames[number], self.front_ends[number].source.frame_format)
 
-        return [Statistics.side_by_side(list(of_branch(branch))) for branch in self.branches]
+        return [Statistics.side_by_side(list(of_branch(branch))) for branch in self.branches[branches]]
 
-    def extract_whole(self, pieces: Iterable[Sound], threads: int = 1) -> list[Statistics]:
-        """Each branch's statistics, in one row for all the pieces of a recording. A thread holds one at a time."""
+    def extract_whole(self, pieces: Iterable[Sound], threads: int = 1, branches: slice = _ALL) -> list[Statistics]:
+        """The same, in one row for all the pieces of a recording. A thread holds one at a time."""
 
         def add(totals: list[Statistics], more: list[Statistics]) -> list[Statistics]:
             return [Statistics.stacked(pair).summed(np.zeros(2, int)) for pair in zip(totals, more, strict=True)]
 
-        return reduce(add, in_threads(lambda piece: self.extract([piece]), pieces, threads))
+        return reduce(add, in_threads(lambda piece: self.extract([piece], branches), pieces, threads))
+
+    def score_whole(self, pieces: Callable[[], Iterable[Sound]], threads: int = 1) -> tuple[Scored, list[Statistics]]:
+        """A recording's scores, and the statistics of the branches that they needed. `pieces` may be called twice."""
+        if not self.shortcut:
+            statistics = self.extract_whole(pieces(), threads)
+            return self.score(statistics), statistics
+        statistics = self.extract_whole(pieces(), threads, slice(self.shortcut.branches))
+        by_branch, seconds = self.classify(statistics)
+        scored, settled = self._by_shortcut(self.shortcut, by_branch, seconds)
+        if settled.all():
+            return scored, statistics
+        statistics += self.extract_whole(pieces(), threads, slice(self.shortcut.branches, None))
+        return self.score(statistics), statistics
+
+    def score_each(self, sounds: Sequence[Sound]) -> Scored:
+        """The scores of each sound. Only those that a shortcut leaves open go through the later branches."""
+        if not self.shortcut:
+            return self.score(self.extract(sounds))
+        statistics = self.extract(sounds, slice(self.shortcut.branches))
+        scored, settled = self._by_shortcut(self.shortcut, *self.classify(statistics))
+        if not settled.all():
+            later = self.extract(list(compress(sounds, ~settled)), slice(self.shortcut.branches, None))
+            by_all = self.score([*(of_branch.rows(~settled) for of_branch in statistics), *later])
+            scored.log_likelihoods[~settled], scored.out_of_set[~settled] = by_all.log_likelihoods, by_all.out_of_set
+        return scored
 
     def score(self, statistics: Iterable[Statistics]) -> Scored:
-        """Classify and calibrate the branches' statistics, of which one at a time need be in memory.
+        """Classify and calibrate all the branches' statistics, of which one at a time need be in memory.
 
-        The seconds of speech are those of the first branch's frames, as they were when the back end was fitted.
         With no speech, all classes are equally likely.
         """
-        by_branch, durations = [], []
-        for branch, of_branch in zip(self.branches, statistics, strict=True):
-            by_branch.append(branch.classifier.apply(of_branch))
-            durations.append(of_branch.seconds)
-        scores, seconds = np.hstack(by_branch), durations[0]
-        log_likelihoods = np.where(seconds[:, None] > 0, self.backend.apply(scores, seconds), 0.0)
-        out_of_set = self.out_of_set.apply(scores, seconds) if self.out_of_set else np.zeros(len(seconds), bool)
+        by_branch, seconds = self.classify(statistics)
+        scores = np.hstack(by_branch)
+        log_likelihoods = self._calibrated(self.backend, scores, seconds)
+        out_of_set = np.zeros(len(seconds), bool)
+        if self.out_of_set:
+            unsure = _top_posteriors(log_likelihoods) <= self.out_of_set.most_posterior
+            out_of_set = unsure & self.out_of_set.apply(scores, seconds)
+        if self.shortcut:
+            early, settled = self._by_shortcut(self.shortcut, by_branch, seconds)
+            log_likelihoods[settled], out_of_set[settled] = early.log_likelihoods[settled], False
         return Scored(log_likelihoods, seconds, out_of_set)
+
+    def classify(self, statistics: Iterable[Statistics]) -> tuple[list[Floats], Floats]:
+        """The scores of the first branches or of all, and the seconds of speech.
+
+        Those are of the first branch's frames, as they were when the back end was fitted.
+        """
+        by_branch: list[Floats] = []
+        for branch, of_branch in zip(self.branches, statistics, strict=False):
+            if not by_branch:
+                seconds = (
+                    of_branch.seconds * ~self.non_speech.apply(of_branch) if self.non_speech else of_branch.seconds
+                )
+            by_branch.append(branch.classifier.apply(of_branch))
+        return by_branch, seconds
+
+    def _by_shortcut(self, shortcut: Shortcut, by_branch: list[Floats], seconds: Floats) -> tuple[Scored, Mask]:
+        """The shortcut's scores, and the segments that it settles. Those with no speech are among them."""
+        scores = np.hstack(by_branch[: shortcut.branches])
+        log_likelihoods = self._calibrated(shortcut.backend, scores, seconds)
+        scored = Scored(log_likelihoods, seconds, np.zeros(len(seconds), bool))
+        return scored, shortcut.is_sure(log_likelihoods, scores, seconds) | (seconds == 0)
+
+    def _calibrated(self, backend: Backend, scores: Floats, seconds: Floats) -> Floats:
+        log_likelihoods = backend.apply(scores, seconds)
+        if self.log_priors is not None:
+            log_likelihoods += self.log_priors
+        return np.where(seconds[:, None] > 0, log_likelihoods, 0.0)
+
+
+def _top_posteriors(log_likelihoods: Floats) -> Floats:
+    return softmax(log_likelihoods, axis=1).max(axis=1)

@@ -27,8 +27,8 @@ def timeline(pipeline: Pipeline, candidates: Candidates, pieces: Iterable[tuple[
     for start, sound in pieces:
         if windows := speech_windows(pipeline.speech(sound)):
             times += (start + np.array(windows) / FRAMES_PER_SECOND).round(2).tolist()
-            statistics = pipeline.extract([sound.cut(*window) for window in windows])
-            log_posteriors.append(candidates.log_posteriors(pipeline.score(statistics).log_likelihoods))
+            scored = pipeline.score_each([sound.cut(*window) for window in windows])
+            log_posteriors.append(candidates.log_posteriors(scored.log_likelihoods))
     spans: list[Span] = []
     for (start, end), number in zip(times, viterbi_smoothing(np.vstack(log_posteriors)), strict=True):
         if spans and spans[-1].language == candidates.names[number] and start - spans[-1].end < _LONGEST_PAUSE_SECONDS:

@@ -1,4 +1,4 @@
-"""What a training will take. The rates come from `benchmarks/training.py`."""
+"""What a training will take. The rates come from `benchmarks/training.py`, scaled by the encoders' sizes."""
 
 from typing import NamedTuple
 
@@ -12,7 +12,6 @@ _MOST_BUSY_CORES = 8
 _BASE_SECONDS = 10
 _BASE_MEMORY_GB = 0.5
 _MEMORY_GB_A_CORE = 0.3
-_BASE_DISK_GB = 0.1
 
 
 class _Rates(NamedTuple):
@@ -24,11 +23,13 @@ class _Rates(NamedTuple):
     job_memory_gb: float
     least_job_memory_gb: float
     large_jobs: int
+    least_disk_gb: float
 
 
 _RATES = {
-    "pretrained": _Rates(15, 33, 0.38, 0.03, 1.2, 1),
-    "scratch": _Rates(50, 15, 0.26, 0.06, 0.5, 3),
+    "pretrained": _Rates(15, 190, 0.98, 0.06, 1.6, 1, 1.0),
+    "one-encoder": _Rates(15, 36, 0.38, 0.03, 1.2, 1, 0.2),
+    "scratch": _Rates(50, 15, 0.26, 0.06, 0.5, 3, 0.1),
 }
 
 
@@ -40,7 +41,7 @@ def estimate(preset: str, speech_hours: float, copies: int, cores: int, free_byt
     seconds = _BASE_SECONDS + core_seconds / min(cores, _MOST_BUSY_CORES)
     largest_job = max(rates.least_job_memory_gb, rates.job_memory_gb * hours)
     memory = _BASE_MEMORY_GB + _MEMORY_GB_A_CORE * cores + min(cores, rates.large_jobs) * largest_job
-    disk = _BASE_DISK_GB + rates.disk_gb * hours
+    disk = rates.least_disk_gb + rates.disk_gb * hours
     return (
         f"Estimate for {cores} fast {'core' if cores == 1 else 'cores'}: {seconds / 60:.1f} minutes, "
         f"{memory:.1f} GB of memory, and {disk:.1f} GB of disk ({free_bytes / 1e9:.1f} free)."

@@ -12,7 +12,7 @@ from phonolid.config.schema import trainers
 from phonolid.core.closure import closure
 from phonolid.workflow.front_end_plan import ExtractorInput, FrontEndPlan, PlannedExtractor
 from phonolid.workflow.job import Job
-from phonolid.workflow.jobs.backend import BranchFiles, FitBackend
+from phonolid.workflow.jobs.backend import BranchFiles, FitBackend, ShortcutSettings
 from phonolid.workflow.jobs.classifier import TrainClassifier
 from phonolid.workflow.jobs.comparisons import Compare
 from phonolid.workflow.jobs.genders import FindGenders
@@ -85,7 +85,8 @@ class ExperimentPlan(FrontEndPlan):
             inputs = [ExtractorInput(needs.frames.kind, needs.frames)]
         else:
             inputs = self.recognisers(needs.recognisers or self.experiment.recognisers)
-        extractors = [self.extractor(needs.extractor, source) for source in inputs]
+        settings = list(filter(None, [needs.extractor, needs.second_extractor]))
+        extractors = [self.extractor(of_extractor, source) for source in inputs for of_extractor in settings]
         groups = [extractors] if needs.one_classifier else [[extractor] for extractor in extractors]
         return [PlannedBranch(group, needs.classifier) for group in groups]
 
@@ -117,7 +118,19 @@ class ExperimentPlan(FrontEndPlan):
     def model(self, name: str, branches: Sequence[PlannedBranch]) -> Path:
         """Add the job that fits a system's back end, and return the folder of its model."""
         parts = tuple(map(self.classifier, branches))
-        job = FitBackend(system=name, backend=self.backend(name), branches=parts, folds=self.folds())
+        shortcut = None
+        if least_posterior := self.config.systems[name].needs().shortcut:
+            shortcut = ShortcutSettings(
+                backend=self.backend(self.config.members(name)[0]), least_posterior=least_posterior
+            )
+        job = FitBackend(
+            system=name,
+            backend=self.backend(name),
+            shortcut=shortcut,
+            speaker_prior=self.experiment.speaker_prior,
+            branches=parts,
+            folds=self.folds(),
+        )
         return self.add(job, system=name)
 
     def scores(self, name: str, branches: Sequence[PlannedBranch], model: Path, corpus: str) -> Path:

@@ -103,7 +103,8 @@ class FrontEndPlan:
         return tuple(self.segments(corpus, "train") for corpus in self.experiment.train)
 
     def folds(self) -> Path:
-        job = MakeFolds(segments=self.training_segments(), count=self.experiment.folds)
+        experiment = self.experiment
+        job = MakeFolds(segments=self.training_segments(), count=experiment.folds, untrained=experiment.untrained)
         return self.shared(job, self.training_label)
 
     def source(self, frames: FrameChoice) -> Path:

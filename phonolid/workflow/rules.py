@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from snakemake.exceptions import WorkflowError
 
@@ -16,7 +16,6 @@ from phonolid.workflow.job_file import JobFile
 from phonolid.workflow.job_process import run_in_process
 from phonolid.workflow.plan import Plan
 
-T = TypeVar("T")
 Wildcards = Mapping[str, str]
 InputFunction = Callable[[Wildcards], list[str]]
 
@@ -24,7 +23,7 @@ InputFunction = Callable[[Wildcards], list[str]]
 _DEFAULT_RATE_LIMIT = (100, 1)
 
 
-def or_exit(function: Callable[..., T], *arguments: Any) -> T:
+def or_exit[T](function: Callable[..., T], *arguments: Any) -> T:
     """Call a function, and end the run with the message of any fault. Snakemake would add a traceback."""
     try:
         return function(*arguments)

@@ -26,7 +26,7 @@ class EnergyDetectorSettings(DetectorSettings):
     range_db: PositiveFloat = Field(default=45.0, description="Frames further below the peaks are never speech.")
     margin_frames: NonNegativeInt = Field(default=15, description="Frames kept on both sides of speech.")
 
-    def prepare(self) -> "EnergyDetector":
+    def prepare(self) -> EnergyDetector:
         return EnergyDetector(threshold=self.threshold, range_db=self.range_db, margin_frames=self.margin_frames)
 
 

@@ -24,7 +24,7 @@ class LearnedDetectorSettings(DetectorSettings):
     kind: Literal["learned"] = "learned"
     margin_frames: NonNegativeInt = Field(default=10, description="Frames kept on both sides of speech.")
 
-    def prepare(self) -> "LearnedDetector":
+    def prepare(self) -> LearnedDetector:
         return _shipped_detector(self.margin_frames)
 
 

@@ -20,7 +20,7 @@ class BestPathSettings(CounterSettings):
     kind: Literal["best"] = "best"
     acoustic_scale: PositiveFloat = Field(default=1.0, description="A lower scale gives fewer, longer phones.")
 
-    def prepare(self) -> "BestPathCounter":
+    def prepare(self) -> BestPathCounter:
         return BestPathCounter()
 
 

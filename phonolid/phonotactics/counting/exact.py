@@ -26,7 +26,7 @@ class ExactSettings(CounterSettings):
 
     kind: Literal["exact"] = "exact"
 
-    def prepare(self) -> "ExactCounter":
+    def prepare(self) -> ExactCounter:
         return ExactCounter()
 
 

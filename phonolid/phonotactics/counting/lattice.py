@@ -30,7 +30,7 @@ class LatticeSettings(CounterSettings):
     lattice_beam: PositiveFloat = Field(default=2.0, description="Cost grows steeply above 4.")
     determinize: bool = Field(default=True, description="Keep only the best alignment of each phone string.")
 
-    def prepare(self) -> "LatticeCounter":
+    def prepare(self) -> LatticeCounter:
         return LatticeCounter(beam=self.beam, lattice_beam=self.lattice_beam, determinize=self.determinize)
 
 

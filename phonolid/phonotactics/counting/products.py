@@ -40,7 +40,7 @@ def pairs(exits: Floats, entries: Floats, entry: Floats, follow: Floats) -> tupl
         for b in range(size):
             bigrams[a, b] = follow[a, b] * sums[a, b]
             unigrams[b] += bigrams[a, b]
-    return unigrams, bigrams, start_posterior
+    return unigrams, bigrams, float(start_posterior)
 
 
 @kernel

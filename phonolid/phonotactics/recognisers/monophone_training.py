@@ -29,7 +29,7 @@ _FLAT_SELF_LOOP = 0.75
 
 
 @contextmanager
-def training(folder: Path, features: Sequence[Floats], threads: int) -> Iterator["Trainer"]:
+def training(folder: Path, features: Sequence[Floats], threads: int) -> Iterator[Trainer]:
     """A `Trainer` that works in a scratch folder. At the end, its `final.mdl` and `tree` are in `folder`."""
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         yield Trainer(Path(scratch), features, threads)

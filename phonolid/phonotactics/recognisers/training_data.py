@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import compress
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Self
 
 import numpy as np
 
@@ -16,8 +16,6 @@ from phonolid.errors import PhonolidError
 from phonolid.features.protocol import FrameSource
 from phonolid.features.stored import StoredSource, read_source
 from phonolid.phonotactics.recognisers.recogniser import Recogniser
-
-S = TypeVar("S", bound=FrameSource)
 
 
 class Alignments(Record):
@@ -65,7 +63,7 @@ class RecogniserData:
     members: Sequence[Member] = ()
     source: Path = Path()
 
-    def frame_source(self, source_type: type[S]) -> S:
+    def frame_source[S: FrameSource](self, source_type: type[S]) -> S:
         """The source that the frames came from."""
         return storage.load(source_type, self.source, "source")
 

@@ -12,7 +12,7 @@ from phonolid.phonotactics.tokenizers.parent_counts import ParentCounts
 class Derivation(NamedTuple):
     """The grammars and the counter of the bank whose training counts other grammars are derived from."""
 
-    grammars: "GrammarSettings"
+    grammars: GrammarSettings
     counts: CounterSettings
 
 

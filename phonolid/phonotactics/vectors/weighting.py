@@ -19,7 +19,7 @@ class WeightingSettings(Record):
     rarity: float = Field(default=0.25, ge=0, le=1, description="How much rare n-grams are raised.")
     unit_length: bool = Field(default=True, description="Give each tokenizer's part the same length, 1 in all.")
 
-    def fit(self, statistics: Statistics) -> "Weighting":
+    def fit(self, statistics: Statistics) -> Weighting:
         """The weighting, with each n-gram's scale taken from these training counts."""
         frequencies = relative_frequencies(statistics)
         means = np.asarray(frequencies.sum(axis=0)).ravel() / frequencies.shape[0]

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from phonolid.config.loading import RECIPE
-from phonolid.core.files import digest, file_stamp
+from phonolid.core.files import stamps_digest
 from phonolid.corpus.folders import files_below
 from phonolid.errors import PhonolidError
 from phonolid.workflow.code_digest import code_digest
@@ -63,4 +63,4 @@ class MakeCorpus(Job):
 def _stamp(place: str) -> str:
     """A digest of the name and stamp of a file, or of all the files below a folder."""
     files = files_below(Path(place)) if Path(place).is_dir() else [Path(place)]
-    return digest("".join(f"{path.name!a} {file_stamp(path)}" for path in files))
+    return stamps_digest(files)

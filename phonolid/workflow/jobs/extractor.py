@@ -5,6 +5,7 @@ from itertools import compress
 from pathlib import Path
 
 from phonolid.core import storage
+from phonolid.core.files import stamps_digest
 from phonolid.core.records import Floats, Record
 from phonolid.core.statistics import Statistics, read_shards
 from phonolid.corpus.segments import read_segments, training_sample
@@ -50,6 +51,9 @@ class FitExtractor(Job):
     recogniser: RecogniserFile | None
     sample: SampleFiles | None
     parent: ParentFiles | None
+
+    def fingerprint(self) -> str:
+        return stamps_digest(self.settings.files())
 
     def fit_and_save(self, out: Path) -> Extractor:
         data = ExtractorData(

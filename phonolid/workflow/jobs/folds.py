@@ -1,13 +1,13 @@
 """Makes the fold table that all of an experiment's systems share."""
 
 from collections.abc import Sequence
-from itertools import compress
+from itertools import chain, compress
 from pathlib import Path
+from typing import Literal
 
 from phonolid.core import storage
 from phonolid.core.files import write_table
 from phonolid.core.records import Record
-from phonolid.core.text import folded
 from phonolid.corpus.fingerprints import Fingerprints
 from phonolid.corpus.folds import Folds
 from phonolid.corpus.segments import Segment, read_segments
@@ -24,11 +24,13 @@ class TrainingSummary(Record):
 
 class MakeFolds(Job):
     segments: tuple[Path, ...]
-    count: int
+    count: int | Literal["corpora"]
+    untrained: tuple[str, ...]
 
     def run(self, out: Path, threads: int) -> None:
-        segments = read_segments(*self.segments)
-        table = Folds.of(segments, self.count)
+        corpora = list(map(read_segments, self.segments))
+        segments = list(chain(*corpora))
+        table = Folds.of_corpora(corpora, self.untrained) if self.count == "corpora" else Folds.of(segments, self.count)
         storage.save(table, out, "folds")
         storage.save(_summarise(segments, table), out, "summary")
         rows = (
@@ -50,10 +52,8 @@ def read_summary(folder: Path) -> TrainingSummary:
 
 def _summarise(segments: Sequence[Segment], table: Folds) -> TrainingSummary:
     """The amount of each class, and the fingerprints. `dev` rows count too, since the back end is fitted on them."""
-    languages = {}
-    for label, name in enumerate(table.classes):
-        chunks = list(compress(segments, (table.labels == label) & (table.roles == "chunk")))
-        speakers = {folded(chunk.speaker) for chunk in chunks}
-        minutes = round(sum(chunk.end - chunk.start for chunk in chunks) / 60, 2)
-        languages[name] = Amount(minutes=minutes, speakers=len(speakers) if all(speakers) else None)
+    languages = {
+        name: Amount.of(list(compress(segments, (table.labels == label) & (table.roles == "chunk"))))
+        for label, name in enumerate(table.classes)
+    }
     return TrainingSummary(languages=languages, fingerprints=Fingerprints.of(segments))

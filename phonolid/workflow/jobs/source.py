@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from phonolid.core.files import digest, file_stamp
+from phonolid.core.files import stamps_digest
 from phonolid.features.kinds import AnyFrameSettings
 from phonolid.features.stored import StoredSource
 from phonolid.workflow.job import Job
@@ -12,7 +12,7 @@ class PrepareSource(Job):
     settings: AnyFrameSettings
 
     def fingerprint(self) -> str:
-        return digest("".join(f"{path.name!a} {file_stamp(path)}" for path in self.settings.files()))
+        return stamps_digest(self.settings.files())
 
     def run(self, out: Path, threads: int) -> None:
         StoredSource(self.settings.speech.prepare(), self.settings.prepare()).save(out)
