@@ -1,5 +1,8 @@
 """The functions of the Python interface. Each imports what it needs when it is called."""
 
+# The annotations name classes that are imported late, and `inspect.signature` would fail to evaluate them.
+from __future__ import annotations
+
 import os
 from functools import cache
 from typing import TYPE_CHECKING, Any, Literal

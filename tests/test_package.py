@@ -1,6 +1,7 @@
 import ast
 import graphlib
 import importlib.metadata
+import inspect
 import re
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from helpers import ROOT
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+import phonolid
 from phonolid.core.extras import RECIPE_MODULES
 from phonolid.errors import PhonolidError
 from phonolid.kaldi import install
@@ -119,3 +121,8 @@ def test_kaldi_root_is_used_and_never_passed_over(tmp_path, monkeypatch):
     assert install.find("gmm-info") == str(program)
     with pytest.raises(PhonolidError, match="gmm-est is not in"):
         install.find("gmm-est")
+
+
+@pytest.mark.parametrize("name", ["evaluate", "identify", "load", "train"])
+def test_the_signatures_of_the_functions_can_be_read(name):
+    assert inspect.signature(getattr(phonolid, name)).parameters
