@@ -20,6 +20,7 @@ from phonolid import Answer, Model
 from phonolid.config.loading import RECIPE, load_config
 from phonolid.core.parallel import in_threads, usable_cores
 from phonolid.corpus.manifest import Row, read_manifest, write_manifest
+from phonolid.workflow.snakemake_command import snakemake
 from phonolid.workflow.training import Method, train_model
 
 _CONFIGFILES = [RECIPE / "presets/ready.yaml", RECIPE / "benchmarks/world.yaml"]
@@ -40,8 +41,8 @@ def refitted(speech: Path, new_languages: Sequence[str]) -> str:
         settings = {"folders": {"speech": str(speech)}, "corpora": corpora, "experiments": {"refitted": experiment}}
         configfile = Path("exp/refitted.yaml")
         configfile.write_text(yaml.safe_dump(settings))
-        arguments = ["--configfile", *map(str, [*_CONFIGFILES, configfile]), "--cores", "all", "--", str(model)]
-        subprocess.run([sys.executable, "-m", "snakemake", *arguments], stdout=sys.stderr, check=True)
+        command = snakemake([model], "--cores", "all", "--configfile", *_CONFIGFILES, configfile)
+        subprocess.run(command, stdout=sys.stderr, check=True)
     return str(model.absolute())
 
 

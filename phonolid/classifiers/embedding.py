@@ -1,5 +1,6 @@
 """A linear classifier of pooled frames."""
 
+from functools import cached_property
 from typing import ClassVar, Literal, Self
 
 import numpy as np
@@ -85,7 +86,11 @@ class Embedding(ExtensibleClassifier):
         return self._unit_whitened(vectors) @ self.directions.T
 
     def knows(self, labels: Ints) -> Mask:
-        return np.count_nonzero(self.directions, axis=1)[labels] > 0
+        return self._has_direction[labels]
+
+    @cached_property
+    def _has_direction(self) -> Mask:
+        return np.count_nonzero(self.directions, axis=1) > 0
 
     def extended(self, more: TrainingSet, shares: Floats, trust: float = 1) -> Self:
         return self.turned_to(mean_frames(more.statistics), more, shares, trust)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import reduce
-from itertools import compress
+from itertools import chain, compress, islice
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -147,66 +147,69 @@ class Pipeline(Record):
 
     def score_whole(self, pieces: Callable[[], Iterable[Sound]], threads: int = 1) -> tuple[Scored, list[Statistics]]:
         """A recording's scores, and the statistics of the branches that they needed. `pieces` may be called twice."""
-        if not self.shortcut:
-            statistics = self.extract_whole(pieces(), threads)
-            return self.score(statistics), statistics
-        statistics = self.extract_whole(pieces(), threads, slice(self.shortcut.branches))
-        by_branch, seconds = self.classify(statistics)
-        scored, settled = self._by_shortcut(self.shortcut, by_branch, seconds)
-        if settled.all():
-            return scored, statistics
-        statistics += self.extract_whole(pieces(), threads, slice(self.shortcut.branches, None))
-        return self.score(statistics), statistics
+        first, later = self._stages
+        statistics = self.extract_whole(pieces(), threads, first)
+
+        def extract_later(_: Mask) -> list[Statistics]:
+            statistics.extend(self.extract_whole(pieces(), threads, later))
+            return statistics[later]
+
+        return self._score_in_stages(statistics[first], extract_later), statistics
 
     def score_each(self, sounds: Sequence[Sound]) -> Scored:
         """The scores of each sound. Only those that a shortcut leaves open go through the later branches."""
-        if not self.shortcut:
-            return self.score(self.extract(sounds))
-        statistics = self.extract(sounds, slice(self.shortcut.branches))
-        scored, settled = self._by_shortcut(self.shortcut, *self.classify(statistics))
-        if not settled.all():
-            later = self.extract(list(compress(sounds, ~settled)), slice(self.shortcut.branches, None))
-            by_all = self.score([*(of_branch.rows(~settled) for of_branch in statistics), *later])
-            scored.log_likelihoods[~settled], scored.out_of_set[~settled] = by_all.log_likelihoods, by_all.out_of_set
-        return scored
+        first, later = self._stages
+        return self._score_in_stages(
+            self.extract(sounds, first), lambda unsettled: self.extract(list(compress(sounds, unsettled)), later)
+        )
 
     def score(self, statistics: Iterable[Statistics]) -> Scored:
         """Classify and calibrate all the branches' statistics, of which one at a time need be in memory.
 
         With no speech, all classes are equally likely.
         """
-        by_branch, seconds = self.classify(statistics)
-        scores = np.hstack(by_branch)
-        log_likelihoods = self._calibrated(self.backend, scores, seconds)
+        remaining, (first, _) = iter(statistics), self._stages
+        return self._score_in_stages(
+            islice(remaining, first.stop), lambda unsettled: (of_branch.rows(unsettled) for of_branch in remaining)
+        )
+
+    def raw_scores(self, statistics: Iterable[Statistics], branches: slice = _ALL) -> Floats:
+        """`[segment, stream, class]`: the scores of these branches' classifiers, side by side."""
+        pairs = zip(self.branches[branches], statistics, strict=True)
+        return np.hstack([branch.classifier.apply(of_branch) for branch, of_branch in pairs])
+
+    @property
+    def _stages(self) -> tuple[slice, slice]:
+        """The branches that are always heard, and those that a shortcut may spare."""
+        count = self.shortcut.branches if self.shortcut else None
+        return slice(count), slice(count or len(self.branches), None)
+
+    def _score_in_stages(
+        self, of_first: Iterable[Statistics], of_later: Callable[[Mask], Iterable[Statistics]]
+    ) -> Scored:
+        """`of_later` gives the later branches' statistics of the segments that the shortcut leaves unsettled."""
+        first, later = self._stages
+        others = iter(of_first)
+        leading = next(others)
+        # The back end was fitted on the seconds of the first branch's frames.
+        seconds = leading.seconds * ~self.non_speech.apply(leading) if self.non_speech else leading.seconds
+        scores = self.raw_scores(chain([leading], others), first)
+        if not (self.shortcut and self.branches[later]):
+            return self._by_backend(scores, seconds)
+        log_likelihoods = self._calibrated(self.shortcut.backend, scores, seconds)
         out_of_set = np.zeros(len(seconds), bool)
-        if self.out_of_set:
-            unsure = _top_posteriors(log_likelihoods) <= self.out_of_set.most_posterior
-            out_of_set = unsure & self.out_of_set.apply(scores, seconds)
-        if self.shortcut:
-            early, settled = self._by_shortcut(self.shortcut, by_branch, seconds)
-            log_likelihoods[settled], out_of_set[settled] = early.log_likelihoods[settled], False
+        unsettled = ~self.shortcut.is_sure(log_likelihoods, scores, seconds) & (seconds > 0)
+        if unsettled.any():
+            scores = np.hstack([scores[unsettled], self.raw_scores(of_later(unsettled), later)])
+            log_likelihoods[unsettled], _, out_of_set[unsettled] = self._by_backend(scores, seconds[unsettled])
         return Scored(log_likelihoods, seconds, out_of_set)
 
-    def classify(self, statistics: Iterable[Statistics]) -> tuple[list[Floats], Floats]:
-        """The scores of the first branches or of all, and the seconds of speech.
-
-        Those are of the first branch's frames, as they were when the back end was fitted.
-        """
-        by_branch: list[Floats] = []
-        for branch, of_branch in zip(self.branches, statistics, strict=False):
-            if not by_branch:
-                seconds = (
-                    of_branch.seconds * ~self.non_speech.apply(of_branch) if self.non_speech else of_branch.seconds
-                )
-            by_branch.append(branch.classifier.apply(of_branch))
-        return by_branch, seconds
-
-    def _by_shortcut(self, shortcut: Shortcut, by_branch: list[Floats], seconds: Floats) -> tuple[Scored, Mask]:
-        """The shortcut's scores, and the segments that it settles. Those with no speech are among them."""
-        scores = np.hstack(by_branch[: shortcut.branches])
-        log_likelihoods = self._calibrated(shortcut.backend, scores, seconds)
-        scored = Scored(log_likelihoods, seconds, np.zeros(len(seconds), bool))
-        return scored, shortcut.is_sure(log_likelihoods, scores, seconds) | (seconds == 0)
+    def _by_backend(self, scores: Floats, seconds: Floats) -> Scored:
+        log_likelihoods = self._calibrated(self.backend, scores, seconds)
+        if not self.out_of_set:
+            return Scored(log_likelihoods, seconds, np.zeros(len(seconds), bool))
+        unsure = _top_posteriors(log_likelihoods) <= self.out_of_set.most_posterior
+        return Scored(log_likelihoods, seconds, unsure & self.out_of_set.apply(scores, seconds))
 
     def _calibrated(self, backend: Backend, scores: Floats, seconds: Floats) -> Floats:
         log_likelihoods = backend.apply(scores, seconds)

@@ -85,6 +85,12 @@ class _AddedSpeech:
     """The statistics of segments for each of a model's branches. `classes` are the model's and then the new ones."""
 
     def __init__(self, model: Model, segments: Sequence[Segment], classes: Sequence[str], cores: int) -> None:
+        # First, since a back end may refuse.
+        self.backend, self.shortcut = model.backend, model.shortcut
+        if len(classes) > len(model.classes):
+            self.backend = model.backend.with_classes(len(classes))
+            if model.shortcut:
+                self.shortcut = model.shortcut.replaced(backend=model.shortcut.backend.with_classes(len(classes)))
         extracted = in_threads(lambda sound: model.extract([sound]), sounds(segments), cores)
         by_segment = with_progress(extracted, "Listening", len(segments), "segments")
         statistics = [Statistics.stacked(of_branch) for of_branch in zip(*by_segment, strict=True)]
@@ -106,8 +112,7 @@ class _AddedSpeech:
 
     def learned(self, rows: Mask) -> Model:
         """The model after these rows. Each class weighs its old and its new speech by their minutes."""
-        model, count = self.model, len(self.classes)
-        shares = np.ones(count)
+        model, shares = self.model, np.ones(len(self.classes))
         for label, added in self.amounts(rows).items():
             if label in model.classes:
                 # A model of format 1 did not record its amounts.
@@ -121,16 +126,12 @@ class _AddedSpeech:
                 more = TrainingSet(statistics.rows(rows), self.labels[rows], self.groups[rows], classes=self.classes)
                 classifier = classifier.extended(more, shares, trust)
             branches.append(branch.replaced(classifier=classifier))
-        backend, shortcut = model.backend, model.shortcut
-        if count > len(model.classes):
-            backend = backend.with_classes(count)
-            shortcut = shortcut and shortcut.replaced(backend=shortcut.backend.with_classes(count))
         return model.replaced(
             classes=self.classes,
             log_priors=self._log_priors(),
             branches=tuple(branches),
-            backend=backend,
-            shortcut=shortcut,
+            backend=self.backend,
+            shortcut=self.shortcut,
         )
 
     def cross_validated(self) -> tuple[HeldOut, Floats]:
@@ -142,7 +143,7 @@ class _AddedSpeech:
         for fold in np.unique(folds):
             held = folds == fold
             model, statistics = self.learned(~held), [of_branch.rows(held) for of_branch in self.statistics]
-            scores[held] = np.hstack(model.classify(statistics)[0])
+            scores[held] = model.raw_scores(statistics)
             log_likelihoods[held] = model.score(statistics).log_likelihoods
         return HeldOut(scores, self.statistics[0].seconds, self.labels, self.groups), log_likelihoods
 
