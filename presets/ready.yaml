@@ -11,7 +11,7 @@ corpora:
 
 systems:
   # Each size has a back end of its own, so that it can serve a trained model as its background.
-  ready: {kind: fusion, systems: [ready-fast, small], fuses: backends, shortcut: 0.8}
+  ready: {kind: fusion, systems: [ready-fast, small], fuses: backends, shortcut: 0.9}
   ready-fast: {kind: fusion, systems: [base-frames, base-decoder]}
   small: {kind: fusion, systems: [small-frames, small-decoder]}
   base-frames: {kind: embedding, rank: 256, frames: &base {model: openai/whisper-base, padding_seconds: 0.3}}

@@ -7,7 +7,7 @@ from scipy.stats import binomtest, multivariate_normal
 
 from phonolid.backends.gmm_training import GmmBackendSettings
 from phonolid.backends.held_out import HeldOut
-from phonolid.backends.logistic import AverageSettings, LogisticSettings, near_uniform_calibration
+from phonolid.backends.logistic import AverageSettings, LogisticSettings, calibrate, near_uniform_calibration
 from phonolid.backends.training import BackendTree
 from phonolid.core.gmm import FullGmm
 from phonolid.evaluation.accuracy import HeldOutAccuracy, wilson_interval
@@ -175,3 +175,16 @@ def test_scores_from_classifiers_of_other_classes_give_scales_but_no_offsets():
     held_out, _ = simulated(0, 2000, shares=(1, 1, 0))
     calibration = LogisticSettings().calibration(replace(held_out, class_offsets=False))
     assert not calibration.offsets.any() and (calibration.scales[0] > 1).all()
+
+
+def test_rows_of_unlearned_classes_set_only_the_scale_of_their_stand_in():
+    random = np.random.default_rng(0)
+    labels, seconds = np.arange(900) % 3, random.uniform(1, 10, 900)
+    unlearned, truth = labels == 2, np.eye(3)[labels]
+    learned_scores = (2 * truth + random.normal(size=(900, 3))) * [1, 1, 0]
+    stand_in = (0.6 * truth + 0.4 * random.random((900, 3))) * [0, 0, 1]
+    rows = HeldOut(np.stack([learned_scores, stand_in], axis=1), seconds, labels, np.arange(900), False, unlearned)
+    fitted = calibrate(rows)
+    alone = calibrate(rows.with_scores(rows.scores[:, :1]).rows(~unlearned))
+    assert fitted.scales[0, 0] == pytest.approx(alone.scales[0, 0], rel=0.01)
+    assert (fitted.apply(rows.scores, seconds).argmax(axis=1) == 2)[unlearned].mean() > 0.8

@@ -86,8 +86,6 @@ def test_more_speech_turns_a_direction_by_its_share_and_leaves_the_others():
     directions = COSINES.extended(more, np.array([1, 0.25, 1, 1, 1])).directions
     expected = [GERMAN, (3 * SPANISH + NEW) / np.sqrt(10), ITALIAN, PORTUGUESE, AXES[5]]
     np.testing.assert_allclose(directions, expected, atol=1e-6)
-    trusted = COSINES.extended(more, np.array([1, 0.25, 1, 1, 1]), trust=3).directions
-    np.testing.assert_allclose(trusted, directions * [[1], [1.5], [1], [1], [3]], atol=1e-6)
 
 
 def held_out(odds):

@@ -111,7 +111,7 @@ def test_a_decoder_that_reads_the_padding_gets_it_from_train_and_is_refused_with
     assert config.members("pretrained") == ["embedding", "encoder-ppr"]
 
 
-def test_classes_without_rows_or_without_a_token_are_flagged():
+def test_classes_without_rows_or_without_a_token_get_a_stand_in():
     languages = list(language_tokens(TINY))
     labels = np.arange(40) % 2
     posteriors = np.full(len(languages), 0.1 / 97)
@@ -124,5 +124,5 @@ def test_classes_without_rows_or_without_a_token_are_flagged():
     cosines, own_scores, lacks_rows, lacks_token = classifier.apply(statistics)[0]
     assert cosines[0] > 0.8 and cosines[1] < -0.8 and not cosines[2:].any()
     np.testing.assert_allclose(np.exp(own_scores), [0.6, 0, 0.3, 0], atol=1e-4)
-    assert (lacks_rows.tolist(), lacks_token.tolist()) == ([0, 0, 1, 0], [0, 1, 0, 0])
+    assert lacks_rows.tolist() == pytest.approx([0, 0, 0.3, 0]) and lacks_token.tolist() == [0, 1, 0, 0]
     assert classifier.knows(np.arange(4)).tolist() == [True, True, True, False]

@@ -77,6 +77,7 @@ def test_each_corpus_is_a_fold_though_the_other_lacks_its_languages():
     first, second = corpus(1, "abc"), corpus(2, "bd", split="dev")
     folds = Folds.of_corpora([first, second], ["b", "e"])
     assert folds.classes == ("a", "b", "c", "d", "e") and not folds.dev.any()
+    assert folds.unlearned().tolist() == [segment.language != "b" for segment in [*first, *second]]
     assert [held.tolist() for held in folds.rounds(False)] == [
         [inside] * len(first) + [not inside] * len(second) for inside in (True, False)
     ]

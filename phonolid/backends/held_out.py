@@ -16,7 +16,8 @@ class HeldOut:
     """Held-out `scores[segment, stream, class]`, with each segment's seconds of speech, class and group.
 
     Each score is from a classifier that was not trained on the segment's group. Without `class_offsets`, a back end
-    learns nothing from the rows of how a single class will fare.
+    learns nothing from the rows of how a single class will fare. `unlearned` flags any segments whose class those
+    classifiers had no speech of.
     """
 
     scores: Floats
@@ -24,6 +25,7 @@ class HeldOut:
     labels: Ints
     groups: Ints
     class_offsets: bool = True
+    unlearned: Mask | None = None
 
     @property
     def classes(self) -> int:
@@ -47,6 +49,7 @@ class HeldOut:
             seconds=self.seconds[chosen],
             labels=self.labels[chosen],
             groups=self.groups[chosen],
+            unlearned=None if self.unlearned is None else self.unlearned[chosen],
         )
 
     def with_scores(self, scores: Floats) -> Self:

@@ -65,11 +65,30 @@ def calibrate(held_out: HeldOut) -> Calibration:
 
     With few speakers, held-out scores can lean away from the truth, since a fold takes from its own class.
     The final classifier has no such lean, so a scale that turned them round would make it sure and wrong.
+
+    Rows of unlearned classes would teach it to distrust all that is learned. So they set only the scales of stand-ins,
+    which are the streams that give nothing to any learned class.
     """
+    span, unlearned = seconds_range(held_out.seconds), held_out.unlearned
+    if unlearned is None or unlearned.all() or not unlearned.any():
+        return _least_cross_entropy(held_out, span)
+    learned = held_out.rows(~unlearned)
+    usual = learned.scores[np.arange(len(learned.labels)), :, learned.labels].any(axis=0)
+    first = _least_cross_entropy(learned.with_scores(learned.scores[:, usual]), span)
+    scales = np.zeros((2, len(usual)))
+    scales[:, usual] = first.scales
+    if not usual.all():
+        settled = first.apply(held_out.scores[:, usual], held_out.seconds)
+        scales[:, ~usual] = _least_cross_entropy(held_out.with_scores(held_out.scores[:, ~usual]), span, settled).scales
+    return first.replaced(scales=scales)
+
+
+def _least_cross_entropy(held_out: HeldOut, span: tuple[float, float], settled: Floats | float = 0.0) -> Calibration:
+    """The calibration whose log-likelihoods best add to those that are `settled`."""
     from scipy.optimize import minimize
 
     _, streams, classes = held_out.scores.shape
-    span, (scores, means, spread) = seconds_range(held_out.seconds), _standardised(held_out)
+    scores, means, spread = _standardised(held_out)
     basis = duration_basis(held_out.seconds, span)
     # Scales are sought at the shortest and the longest duration, where simple bounds keep all between them positive.
     from_ends = np.linalg.pinv(duration_basis(np.array(span), span))
@@ -83,7 +102,8 @@ def calibrate(held_out: HeldOut) -> Calibration:
 
     def cost(flat: Floats) -> tuple[float, Floats]:
         scales, offsets = parameters(flat)
-        log_posteriors = log_softmax(np.einsum("nk,nkc->nc", basis @ scales, scores) + basis @ offsets, axis=1)
+        added = np.einsum("nk,nkc->nc", basis @ scales, scores) + basis @ offsets
+        log_posteriors = log_softmax(settled + added, axis=1)
         errors = weights * (np.exp(log_posteriors) - truth)
         common = scales.mean(axis=1, keepdims=True)
         scale_prior_gradient = (_SCALE_PRIOR * common + _UNEQUAL_SCALES_PRIOR * (scales - common)) / streams

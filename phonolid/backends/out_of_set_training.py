@@ -15,8 +15,8 @@ _FALSE_REJECTIONS_WITHOUT_SPEAKERS = 0.02
 _MOST_SEGMENTS = 5000
 # Log odds against a background. Speech above the first is never refused, so that a model of clean speech still takes
 # an accent or a telephone. Below the second, a shortcut leaves the answer to the later branches.
-_HIGHEST_REFUSED_ODDS = 3.0
-_LEAST_SURE_ODDS = 7.0
+_HIGHEST_REFUSED_ODDS = 4.0
+_LEAST_SURE_ODDS = 9.0
 # New speech often falls a little below the lowest of a few segments.
 _MARGIN_BELOW_A_FEW = 0.5
 
@@ -29,11 +29,14 @@ def fit_out_of_set_detector(
     It reads the streams that are flagged as `backgrounds`, `alone` or with the others. With none it reads the others,
     and is None if the held-out segments are too few to set its threshold.
     """
-    share = _false_rejections(len(held_out.labels), speakers_known)
     if backgrounds.any() and alone:
-        weights, ceiling = backgrounds / backgrounds.sum(), _HIGHEST_REFUSED_ODDS
+        weights, ceiling = _rising_weights(backgrounds), _HIGHEST_REFUSED_ODDS
     else:
         weights, ceiling = np.where(backgrounds, 1, calibrate(held_out).scales[0]), None
+    if held_out.unlearned is not None:
+        # Their scores are far lower than those of the final classifiers, which have learned them.
+        held_out = held_out.rows(~held_out.unlearned)
+    share = _false_rejections(len(held_out.labels), speakers_known)
     if share > 0:
         return _quantile_line(held_out, weights, share).replaced(ceiling=ceiling)
     if not backgrounds.any():
@@ -44,7 +47,7 @@ def fit_out_of_set_detector(
 
 def detector_of_doubt(backgrounds: Mask) -> OutOfSetDetector | None:
     """A detector of all speech that may be out of set by these streams, or None if no stream is flagged."""
-    return OutOfSetDetector.constant(backgrounds / backgrounds.sum(), _LEAST_SURE_ODDS) if backgrounds.any() else None
+    return OutOfSetDetector.constant(_rising_weights(backgrounds), _LEAST_SURE_ODDS) if backgrounds.any() else None
 
 
 def admitting(detector: OutOfSetDetector, held_out: HeldOut, speakers_known: bool) -> OutOfSetDetector:
@@ -52,6 +55,12 @@ def admitting(detector: OutOfSetDetector, held_out: HeldOut, speakers_known: boo
     share = max(0, _false_rejections(len(held_out.labels), speakers_known))
     margin = np.quantile(detector.margins(held_out.scores, held_out.seconds), share)
     return detector.lowered(max(0.0, -float(margin)))
+
+
+def _rising_weights(backgrounds: Mask) -> Floats:
+    """Weights that sum to 1 on these streams, in the ratio 1 to 2 and so on: the better encoders are heard later."""
+    ranks = backgrounds.cumsum() * backgrounds
+    return ranks / ranks.sum()
 
 
 def _false_rejections(segments: int, speakers_known: bool) -> float:

@@ -67,7 +67,7 @@ class Background(ExtensibleClassifier):
         """The codes of the world's languages that the class with this number covers."""
         return np.array(self.world.languages)[self.covers[label]].tolist()
 
-    def extended(self, more: TrainingSet, shares: Floats, trust: float = 1) -> Self:
+    def extended(self, more: TrainingSet, shares: Floats) -> Self:
         languages = self.world.languages
         posteriors = softmax(self.world.log_posteriors(more.statistics), axis=1)
         covers = np.pad(self.covers, ((0, len(more.classes) - len(self.covers)), (0, 0)))
@@ -88,7 +88,7 @@ class Background(ExtensibleClassifier):
                 # As a dialect of that language, the class shares Whisper's score for it.
                 own_labels[label] = f"{languages[np.argmax(heard * covers[label])]}.own"
         in_world = replace(more, labels=more.labels + len(languages), classes=(*languages, *own_labels))
-        world = self.world.extended(in_world, np.pad(shares, (len(languages), 0)), trust)
+        world = self.world.extended(in_world, np.pad(shares, (len(languages), 0)))
         return self.replaced(world=world, covers=covers)
 
     def _named_by(self, label: str) -> Mask:

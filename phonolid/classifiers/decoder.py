@@ -37,10 +37,10 @@ class DecoderSettings(ClassifierSettings, WhiteningOptions):
 
 
 class DecoderClassifier(ExtensibleClassifier):
-    """Gives four streams: the cosines of the `states`, Whisper's log posteriors, and a flag for a lack of each.
+    """Gives four streams: the cosines of the `states`, Whisper's log posteriors, and a stand-in for a lack of each.
 
     `tokens` has each class's number among Whisper's languages, or -1 if Whisper lacks it. Every posterior is raised by
-    `least_posterior`. Through the flags, the back end learns what to give a class in the place of a score.
+    `least_posterior`. A class with no rows has its posterior for a stand-in, and one with no token has 1.
     """
 
     kind: Literal["decoder"] = "decoder"
@@ -59,7 +59,7 @@ class DecoderClassifier(ExtensibleClassifier):
         streams = (
             self.states.cosines(states),
             np.log(posteriors + self.least_posterior),
-            has_token & ~has_rows,
+            posteriors * ~has_rows,
             has_rows & ~has_token,
         )
         return np.stack(np.broadcast_arrays(*streams), axis=1)
@@ -67,12 +67,12 @@ class DecoderClassifier(ExtensibleClassifier):
     def knows(self, labels: Ints) -> Mask:
         return self.states.knows(labels) | (self.tokens[labels] != _NO_TOKEN)
 
-    def extended(self, more: TrainingSet, shares: Floats, trust: float = 1) -> Self:
+    def extended(self, more: TrainingSet, shares: Floats) -> Self:
         languages = [folded(language_of(label)) for label in more.classes]
         # A new dialect shares the token of its language.
         firsts = map(languages.index, languages[len(self.tokens) :])
         added = [self.tokens[first] if first < len(self.tokens) else _NO_TOKEN for first in firsts]
         states = mean_frames(more.statistics)[:, : len(self.states.centre)]
         return self.replaced(
-            states=self.states.turned_to(states, more, shares, trust), tokens=np.array([*self.tokens, *added])
+            states=self.states.turned_to(states, more, shares), tokens=np.array([*self.tokens, *added])
         )

@@ -92,20 +92,15 @@ class Embedding(ExtensibleClassifier):
     def _has_direction(self) -> Mask:
         return np.count_nonzero(self.directions, axis=1) > 0
 
-    def extended(self, more: TrainingSet, shares: Floats, trust: float = 1) -> Self:
-        return self.turned_to(mean_frames(more.statistics), more, shares, trust)
+    def extended(self, more: TrainingSet, shares: Floats) -> Self:
+        return self.turned_to(mean_frames(more.statistics), more, shares)
 
-    def turned_to(self, vectors: Floats, more: TrainingSet, shares: Floats, trust: float) -> Self:
-        """The same whitening, with each direction turned by its share towards its class's mean of these vectors.
-
-        Its length, which multiplies its cosines, moves by the same share towards `trust`.
-        """
+    def turned_to(self, vectors: Floats, more: TrainingSet, shares: Floats) -> Self:
+        """The same whitening, with each direction turned by its share towards its class's mean of these vectors."""
         earlier = np.pad(self.directions, ((0, len(shares) - len(self.directions)), (0, 0)))
         added = self._unit_whitened(more.class_means(vectors))
         turns = (shares * more.has_rows)[:, None]
-        lengths = (1 - turns) * np.linalg.norm(earlier, axis=1, keepdims=True) + turns * trust
-        directions = lengths * unit_rows((1 - turns) * unit_rows(earlier) + turns * added)
-        return self.replaced(directions=directions.astype(np.float32))
+        return self.replaced(directions=unit_rows((1 - turns) * earlier + turns * added).astype(np.float32))
 
     def _unit_whitened(self, vectors: Floats) -> Floats:
         return unit_rows(_whitened((vectors - self.centre).astype(np.float32), self.whitener, self.damped_axes))

@@ -72,11 +72,10 @@ class ExtensibleClassifier(Classifier):
     """A classifier that can learn more speech, and new classes, without its old speech."""
 
     @abstractmethod
-    def extended(self, more: TrainingSet, shares: Floats, trust: float = 1) -> Self:
+    def extended(self, more: TrainingSet, shares: Floats) -> Self:
         """The classifier after more speech.
 
         `more.classes` are its own and then any new ones. `shares[class]` is the part of each one's speech that is new.
-        What is learned from it counts `trust` times as much as what was learned before.
         """
 
 

@@ -39,10 +39,10 @@ class World(Record):
         """`[segment, language]`, but for a constant."""
         return self.log_likelihoods(statistics)[:, : len(self.languages)] + self.log_priors
 
-    def extended(self, more: TrainingSet, shares: Floats, trust: float) -> Self:
+    def extended(self, more: TrainingSet, shares: Floats) -> Self:
         """The same with more speech or classes, as in `ExtensibleClassifier.extended`."""
         return self.replaced(
-            frames=self.frames.extended(more.of_extractor(0), shares, trust),
-            decoder=self.decoder.extended(more.of_extractor(1), shares, trust),
+            frames=self.frames.extended(more.of_extractor(0), shares),
+            decoder=self.decoder.extended(more.of_extractor(1), shares),
             calibration=self.calibration.with_classes(len(more.classes)),
         )

@@ -142,6 +142,11 @@ class Folds(Record):
             speakers_known=all(segment.speaker for segment in segments),
         )
 
+    def unlearned(self) -> Mask:
+        """A mask of the segments whose class no other corpus has. It is empty unless the folds are corpora."""
+        corpora = np.array([len(np.unique(self.folds[self.labels == label])) for label in range(len(self.classes))])
+        return (corpora[self.labels] < 2) & self.by_corpus
+
     def dev_share(self) -> Mask:
         """A mask of the `dev` segments, and of one fold's speakers for each class that has none."""
         held_out = self.dev.copy()

@@ -30,8 +30,6 @@ from phonolid.inference.provenance import Amount, Provenance
 _FOLDS = 5
 # A new language is pointed out if the model already gives so much of its speech one name.
 _ALIKE_SHARE = 0.8
-# A ready model's back end expects other microphones than it has learned, while added speech is like that to come.
-_TRUST_BESIDE_THE_WORLD = 2
 
 
 def require_extensible(model: Model, name: str) -> None:
@@ -118,13 +116,12 @@ class _AddedSpeech:
                 # A model of format 1 did not record its amounts.
                 earlier = model.provenance.languages.get(label, added)
                 shares[self.classes.index(label)] = added.minutes / (added.minutes + earlier.minutes or 1)
-        trust = _TRUST_BESIDE_THE_WORLD if model.names else 1
         branches = []
         for branch, statistics in zip(model.branches, self.statistics, strict=True):
             classifier = branch.classifier
             if isinstance(classifier, ExtensibleClassifier):
                 more = TrainingSet(statistics.rows(rows), self.labels[rows], self.groups[rows], classes=self.classes)
-                classifier = classifier.extended(more, shares, trust)
+                classifier = classifier.extended(more, shares)
             branches.append(branch.replaced(classifier=classifier))
         return model.replaced(
             classes=self.classes,

@@ -12,6 +12,7 @@ import numpy as np
 from phonolid.audio.speech.learned import default_detector
 from phonolid.backends.held_out import HeldOut
 from phonolid.backends.logistic import near_uniform_calibration, needs_offsets
+from phonolid.backends.out_of_set import OutOfSetDetector
 from phonolid.backends.out_of_set_training import detector_of_doubt, fit_out_of_set_detector
 from phonolid.backends.training import BackendTree, ValidatedBackend
 from phonolid.classifiers.background import Background
@@ -96,7 +97,7 @@ class FitBackend(Job):
         ]
         scores = np.hstack([part.scores for part in parts])
         # Where each round had other classes, the rows say nothing of any single one.
-        held_out = HeldOut(scores, parts[0].seconds, folds.labels, folds.groups, class_offsets=not folds.by_corpus)
+        held_out = HeldOut(scores, parts[0].seconds, folds.labels, folds.groups, not folds.by_corpus, folds.unlearned())
         scored = np.all([part.scored for part in parts], axis=0) & np.any([part.known for part in parts], axis=0)
         used = scored & (folds.roles != "copy") & (held_out.seconds > 0)
         if not used.any():
@@ -125,15 +126,8 @@ class FitBackend(Job):
         if not learned:
             log.warning("%s: no better than chance on held-out speech, so the model is made unsure", self.system)
             backend, shortcut, accuracy = fallback, None, fallback_accuracy
-        out_of_set = None
         # The odds against a background hold even where the classes cannot be told apart.
-        if learned or backgrounds.any():
-            # A decoder alone may take all speech for English. The other streams still know what the classes sound like.
-            classifiers = (branch.classifier for branch in branches)
-            alone = all(each.world.learns_classes for each in classifiers if isinstance(each, Background))
-            out_of_set = fit_out_of_set_detector(unaugmented, folds.speakers_known, backgrounds, alone)
-        if out_of_set and log_priors is not None:
-            out_of_set = out_of_set.replaced(most_posterior=_MOST_POSTERIOR_REFUSED)
+        says_unknown = learned or backgrounds.any()
         sources = list(map(read_source, folders))
         # Each source has a speech detector, and the last is for choosing channels. Equal ones are stored once.
         wanted = [*(stored.detector for stored in sources), default_detector()]
@@ -153,7 +147,7 @@ class FitBackend(Job):
             branches=branches,
             backend=backend,
             shortcut=shortcut,
-            out_of_set=out_of_set,
+            out_of_set=_out_of_set(unaugmented, branches, folds.speakers_known, log_priors) if says_unknown else None,
             non_speech=_non_speech_check(branches[0], sources[0].source),
             held_out_accuracy=accuracy.share,
             held_out_interval=accuracy.interval,
@@ -173,6 +167,18 @@ def _with_priors(fitted: ValidatedBackend, log_priors: Floats | None) -> Validat
 def _background_streams(branches: Sequence[Branch]) -> Mask:
     classifiers = [branch.classifier for branch in branches]
     return np.repeat([isinstance(each, Background) for each in classifiers], [each.streams for each in classifiers])
+
+
+def _out_of_set(
+    held_out: HeldOut, branches: Sequence[Branch], speakers_known: bool, log_priors: Floats | None
+) -> OutOfSetDetector | None:
+    # A decoder alone may take all speech for English. The other streams still know what the classes sound like.
+    classifiers = (branch.classifier for branch in branches)
+    alone = all(each.world.learns_classes for each in classifiers if isinstance(each, Background))
+    detector = fit_out_of_set_detector(held_out, speakers_known, _background_streams(branches), alone)
+    if detector and log_priors is not None:
+        return detector.replaced(most_posterior=_MOST_POSTERIOR_REFUSED)
+    return detector
 
 
 def _non_speech_check(branch: Branch, source: FrameSource) -> NonSpeechCheck | None:
