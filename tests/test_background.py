@@ -66,7 +66,9 @@ def test_a_score_is_the_odds_against_the_uncovered_languages_by_their_priors():
     own = (NEW + 0.05 * ITALIAN) / np.hypot(1, 0.05) @ cosines
     others = logsumexp(SCALE * cosines[1:4], b=PRIORS[1:] / PRIORS[1:].sum())
     expected = [np.log(2) + SCALE * cosines[0] - others, SCALE * own - others]
-    assert fitted.apply(heard(vector))[0, 0] == pytest.approx(expected, abs=1e-4)
+    with_own_speech, without = fitted.apply(heard(vector))[0]
+    assert with_own_speech == pytest.approx(expected, abs=1e-4)
+    assert without == pytest.approx([SCALE * cosines[0] - others, SCALE * own - others], abs=1e-4)
 
 
 def test_with_whispers_scores_alone_a_class_covers_most_of_its_speech_though_no_language_is_sure():

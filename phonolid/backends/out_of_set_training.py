@@ -15,8 +15,8 @@ _FALSE_REJECTIONS_WITHOUT_SPEAKERS = 0.02
 _MOST_SEGMENTS = 5000
 # Log odds against a background. Speech above the first is never refused, so that a model of clean speech still takes
 # an accent or a telephone. Below the second, a shortcut leaves the answer to the later branches.
-_HIGHEST_REFUSED_ODDS = 4.0
-_LEAST_SURE_ODDS = 9.0
+_HIGHEST_REFUSED_ODDS = 3.0
+_LEAST_SURE_ODDS = 8.0
 # New speech often falls a little below the lowest of a few segments.
 _MARGIN_BELOW_A_FEW = 0.5
 
@@ -32,7 +32,10 @@ def fit_out_of_set_detector(
     if backgrounds.any() and alone:
         weights, ceiling = _rising_weights(backgrounds), _HIGHEST_REFUSED_ODDS
     else:
-        weights, ceiling = np.where(backgrounds, 1, calibrate(held_out).scales[0]), None
+        weights, ceiling = (
+            np.where(backgrounds, 1 / max(1, int(backgrounds.sum())), calibrate(held_out).scales[0]),
+            None,
+        )
     if held_out.unlearned is not None:
         # Their scores are far lower than those of the final classifiers, which have learned them.
         held_out = held_out.rows(~held_out.unlearned)
@@ -58,7 +61,7 @@ def admitting(detector: OutOfSetDetector, held_out: HeldOut, speakers_known: boo
 
 
 def _rising_weights(backgrounds: Mask) -> Floats:
-    """Weights that sum to 1 on these streams, in the ratio 1 to 2 and so on: the better encoders are heard later."""
+    """Weights that sum to 1 on these streams, in the ratio 1 to 2 and so on: the later ones are the more trusted."""
     ranks = backgrounds.cumsum() * backgrounds
     return ranks / ranks.sum()
 

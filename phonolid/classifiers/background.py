@@ -44,7 +44,8 @@ class Background(ExtensibleClassifier):
     """Scores each class by its log odds against all the world's languages that no class covers.
 
     The `world` has the model's own classes after its languages. `covers[class, language]` is found from the audio, and
-    a language that a class covers counts for it.
+    a language that a class covers counts for it. In the first stream so does the class's own speech. That also favours
+    any other language from the same microphones, so the second stream leaves it out where a class covers something.
     """
 
     kind: Literal["background"] = "background"
@@ -56,12 +57,17 @@ class Background(ExtensibleClassifier):
         """The background that has no classes yet."""
         return cls(world=world, covers=np.zeros((0, len(world.languages)), bool))
 
+    @property
+    def streams(self) -> int:
+        return 2
+
     def apply(self, statistics: Statistics) -> Floats:
         of_languages, of_own = np.split(self.world.log_likelihoods(statistics), [len(self.world.languages)], axis=1)
         log_priors = log_softmax(np.where(self.covers.any(axis=0), _RULED_OUT, self.world.log_priors))
         others = logsumexp(of_languages + log_priors, axis=1, keepdims=True)
         covered = np.column_stack([np.logaddexp.reduce(of_languages[:, flags], axis=1) for flags in self.covers])
-        return (np.logaddexp(of_own, covered) - others)[:, None, :]
+        streams = (np.logaddexp(of_own, covered), np.where(self.covers.any(axis=1), covered, of_own))
+        return np.stack([stream - others for stream in streams], axis=1)
 
     def covered(self, label: int) -> list[str]:
         """The codes of the world's languages that the class with this number covers."""
