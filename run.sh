@@ -41,7 +41,7 @@ case $1 in
     ruff check .
     ruff format --check .
     mypy
-    exec pytest "${@:2}"
+    exec pytest --numprocesses 2 --dist loadfile "${@:2}"
     ;;
   *) exec "$@" ;;
 esac

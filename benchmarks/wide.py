@@ -9,11 +9,11 @@ import time
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import hf_hub_download
 from tabulate import tabulate
 
 from benchmarks.speech import SPEECH
 from phonolid.features.encoder import EncoderSettings
+from phonolid.pretrained.decoder_graph import language_tokens
 
 
 def phonolid(*arguments: str | Path) -> str:
@@ -39,8 +39,7 @@ def main() -> None:
     parser.add_argument("--models", type=Path, default=Path("exp/wide-presets"))
     parser.add_argument("--encoder", default=EncoderSettings().model)
     options = parser.parse_args()
-    settings = json.loads(Path(hf_hub_download(options.encoder, "generation_config.json")).read_bytes())
-    whisper_languages = {token.strip("<|>") for token in settings["lang_to_id"]}
+    whisper_languages = language_tokens(options.encoder)
     columns: dict[str, list[Any]] = {}
     for preset in ("pretrained", "scratch"):
         model = options.models / preset

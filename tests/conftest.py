@@ -5,12 +5,14 @@ from phonolid.core.blas import ONE_THREAD
 # Before NumPy is loaded, as in the commands.
 os.environ.update(ONE_THREAD)
 
+import pickle
 import shutil
 
 import pytest
 from helpers import ROOT, Project, read_tsv
 from strict.sitecustomize import FILTERS
 
+from phonolid.core.locks import locked
 from phonolid.kaldi import install
 
 
@@ -23,8 +25,10 @@ def pytest_configure(config):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """A test is `offline` unless it is marked otherwise, or builds on a run of the recipe."""
+    """A test is `offline` unless it is marked otherwise, or builds on a run of the recipe. One of `lre07` is slow."""
     for item in items:
+        if "lre07" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
         marks = {mark.name for mark in item.iter_markers()}
         if not {"toy", "mini"} & set(item.fixturenames) and not {"online", "slow"} & marks:
             item.add_marker(pytest.mark.offline)
@@ -39,13 +43,26 @@ def cut_off(request, monkeypatch):
         monkeypatch.setattr(install, "_search_path", install._search_path.__wrapped__)
 
 
+def made_once(tmp_path_factory, name, make):
+    """A copy of the project on which `make` gave the `first_run`, in whichever of pytest's workers came first."""
+    own = tmp_path_factory.getbasetemp()
+    shared = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "once"
+    record = shared / f"{name}.pickle"
+    with locked(shared / f"{name}.lock"):
+        project = Project(shared / name)
+        if not record.exists():
+            record.write_bytes(pickle.dumps(make(project)))
+    first_run = pickle.loads(record.read_bytes())
+    assert first_run.returncode == 0, first_run.stderr[-5000:]
+    copy = project.copy(tmp_path_factory.mktemp("copy") / name)
+    copy.first_run = first_run
+    return copy
+
+
 @pytest.fixture(scope="session")
 def toy(tmp_path_factory):
     """The toy experiment, run once by the real Snakefile in a folder with an awkward name."""
-    project = Project(tmp_path_factory.mktemp("toy") / "it's a földer")
-    project.first_run = project.phonolid("run", "toy", "--cores", "2")
-    assert project.first_run.returncode == 0, project.first_run.stderr[-5000:]
-    return project
+    return made_once(tmp_path_factory, "it's a földer", lambda project: project.phonolid("run", "toy", "--cores", "2"))
 
 
 @pytest.fixture(scope="session")
@@ -59,12 +76,15 @@ def toy_audio(toy):
 @pytest.fixture(scope="session")
 def trained(toy, tmp_path_factory):
     """The default preset with the smallest Whisper, trained from a folder of languages."""
-    project, corpus = Project(tmp_path_factory.mktemp("trained")), toy.folder / "data/corpora/toy"
-    for row in read_tsv(corpus / "manifest.tsv"):
-        if row["split"] == "train" and row["language"] in ("de", "en.gb", "en.us", "es") and row["speaker"][0] in "mf":
-            folder = project.folder / "my data" / row["language"] / row["speaker"]
-            folder.mkdir(parents=True)
-            shutil.copy(corpus / row["path"], folder)
-    project.first_run = project.phonolid("train", "my data", "--out", "model", "--encoder", "openai/whisper-tiny")
-    assert project.first_run.returncode == 0, project.first_run.stderr[-5000:]
-    return project
+    corpus = toy.folder / "data/corpora/toy"
+
+    def train(project):
+        for row in read_tsv(corpus / "manifest.tsv"):
+            is_wanted = row["language"] in ("de", "en.gb", "en.us", "es") and row["speaker"][0] in "mf"
+            if row["split"] == "train" and is_wanted:
+                folder = project.folder / "my data" / row["language"] / row["speaker"]
+                folder.mkdir(parents=True)
+                shutil.copy(corpus / row["path"], folder)
+        return project.phonolid("train", "my data", "--out", "model", "--encoder", "openai/whisper-tiny")
+
+    return made_once(tmp_path_factory, "trained", train)

@@ -6,12 +6,10 @@ import shutil
 import signal
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
-from pathlib import Path
 
 import numpy as np
 import pytest
 from helpers import Project
-from huggingface_hub import hf_hub_download
 
 from phonolid.core import storage
 from phonolid.core.files import file_digest
@@ -105,7 +103,7 @@ def test_a_download_is_pinned_and_announced_and_its_failure_says_what_to_do(monk
 @pytest.mark.online
 @pytest.mark.parametrize("model", PINS)
 def test_the_pins_state_the_size_of_the_weights(model):
-    weights = Path(hf_hub_download(model, WEIGHTS, revision=PINS[model].revision))
+    weights = checkpoint_file(model, WEIGHTS)
     assert round(weights.stat().st_size / 1e6) == PINS[model].megabytes
 
 

@@ -1,12 +1,10 @@
 """The step of Whisper's decoder, and the classifier of what it gives."""
 
 import json
-from pathlib import Path
 
 import numpy as np
 import pytest
 from helpers import speech
-from huggingface_hub import hf_hub_download
 from safetensors.numpy import load_file
 from scipy.special import erf, log_softmax, softmax
 
@@ -18,6 +16,7 @@ from phonolid.errors import PhonolidError
 from phonolid.extractors.decoder_step import DecoderStepSettings
 from phonolid.extractors.pooling import Pooling
 from phonolid.features.encoder import EncoderSettings
+from phonolid.pretrained.checkpoints import checkpoint_file
 from phonolid.pretrained.decoder_graph import language_tokens
 from phonolid.workflow.training import Method, _configuration
 
@@ -29,9 +28,9 @@ def reference(frames):
     """The states of the upper layers and the languages' log posteriors, with every frame projected."""
     weights = {
         name.removeprefix("model."): values
-        for name, values in load_file(hf_hub_download(TINY, "model.safetensors")).items()
+        for name, values in load_file(checkpoint_file(TINY, "model.safetensors")).items()
     }
-    settings = json.loads(Path(hf_hub_download(TINY, "generation_config.json")).read_text())
+    settings = json.loads(checkpoint_file(TINY, "generation_config.json").read_text())
 
     def standard(x):
         return (x - x.mean()) / np.sqrt(x.var() + 1e-5)
@@ -98,7 +97,7 @@ def test_each_window_is_decoded_as_it_was_encoded_and_padding_is_no_speech(secon
 
 def test_a_decoder_that_reads_the_padding_gets_it_from_train_and_is_refused_without(tmp_path):
     for name in ("config.json", "generation_config.json"):
-        settings = json.loads(Path(hf_hub_download(TINY, name)).read_text())
+        settings = json.loads(checkpoint_file(TINY, name).read_text())
         (tmp_path / name).write_text(json.dumps(settings | {"num_mel_bins": 128}))
     with pytest.raises(PhonolidError, match="padding_seconds: 7"):
         DecoderStepSettings(encoder=EncoderSettings(model=str(tmp_path), padding_seconds=0.3)).fit(None)

@@ -1,11 +1,9 @@
 import json
-from pathlib import Path
 
 import kaldi_native_fbank as knf
 import numpy as np
 import pytest
 from helpers import speech
-from huggingface_hub import hf_hub_download
 from safetensors.numpy import load_file
 from scipy.special import erf, softmax
 
@@ -14,6 +12,7 @@ from phonolid.audio.speech.learned import default_detector
 from phonolid.errors import PhonolidError
 from phonolid.features.encoder import EncoderSettings
 from phonolid.kaldi.archives import matrix_entry, read_matrices
+from phonolid.pretrained.checkpoints import checkpoint_file
 
 TINY = "openai/whisper-tiny"
 pytestmark = pytest.mark.online
@@ -28,9 +27,9 @@ def reference(mel):
     """The encoder written out plainly. `benchmarks.whisper` makes the same check against `transformers`."""
     weights = {
         name.removeprefix("model.encoder."): w
-        for name, w in load_file(hf_hub_download(TINY, "model.safetensors")).items()
+        for name, w in load_file(checkpoint_file(TINY, "model.safetensors")).items()
     }
-    heads = json.loads(Path(hf_hub_download(TINY, "config.json")).read_text())["encoder_attention_heads"]
+    heads = json.loads(checkpoint_file(TINY, "config.json").read_text())["encoder_attention_heads"]
 
     def gelu(x):
         return x * (1 + erf(x / np.sqrt(2))) / 2
@@ -67,7 +66,7 @@ def reference(mel):
 def test_the_graph_computes_whispers_encoder(encoder):
     samples = speech().samples
     expected = reference(encoder.log_mel(samples))
-    folder = Path(hf_hub_download(TINY, "config.json")).parent
+    folder = checkpoint_file(TINY, "config.json").parent
     exact = EncoderSettings(model=str(folder), layers=[1, -1], int8=False).prepare()
     np.testing.assert_allclose(exact.encode(samples), expected, atol=5e-3)
     assert np.std(encoder.encode(samples) - expected) < 0.15

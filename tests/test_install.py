@@ -56,7 +56,8 @@ def write_every_family(sound, folder):
     (folder / "pcm.sph").write_bytes(shortened_sphere(np.int64(32767 * sound.samples[:, None])))
 
 
-def test_the_wheel_is_light_and_says_what_to_type_for_the_recipe(toy, toy_audio, tmp_path):
+@pytest.mark.parametrize("types_it", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_the_wheel_is_light_and_says_what_to_type_for_the_recipe(toy, toy_audio, tmp_path, types_it):
     project = Project(tmp_path)
     project.python(*PIP, "wheel", "--no-deps", ROOT, check=True)
     wheel = project.one("*.whl")
@@ -83,16 +84,21 @@ def test_the_wheel_is_light_and_says_what_to_type_for_the_recipe(toy, toy_audio,
     (tmp_path / "one.csv").write_text(f"path,language\n{toy_audio['it']},it")
     assert "recall" in environment.phonolid("evaluate", STORED / "scratch", "one.csv")
     assert "phonolid[recipe]" in environment.phonolid("run", "toy", status=1)
+    if types_it:
+        add_the_recipe_and_use_it(environment)
+    shutil.rmtree(tmp_path / "env")
 
+
+def add_the_recipe_and_use_it(environment):
     train = ("train", "list.tsv", "--out", "model", "--encoder", "openai/whisper-tiny")
     environment.run(*shlex.split(environment.phonolid(*train, status=1).splitlines()[-1]))
     environment.phonolid(*train)
     assert "\tit\t" in environment.phonolid("identify", "model", "formats/pcm.sph", "--languages", "de,it")
-    project.configure("experiments: {toy: {systems: [ppr, topt-lattice], recognisers: toy-cs}}")
+    Project(environment.folder).configure("experiments: {toy: {systems: [ppr, topt-lattice], recognisers: toy-cs}}")
     assert "topt-lattice" in environment.phonolid("run", "toy")
-    shutil.rmtree(tmp_path / "env")
 
 
+@pytest.mark.slow
 def test_a_git_address_installs_from_wheels_alone(tmp_path):
     source = tmp_path / "source"
     shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".*", "__pycache__", "data", "exp", "tests"))

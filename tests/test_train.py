@@ -94,6 +94,7 @@ def test_a_home_that_cannot_be_written_is_named_as_the_cause(toy, tmp_path):
     assert done.returncode == 1 and f"{tmp_path}/home/.cache" in done.stderr and "Traceback" not in done.stderr
 
 
+@pytest.mark.slow
 def test_phones_on_encoder_frames(toy, tmp_path):
     project = toy.copy(tmp_path / "copy")
     project.configure("""
