@@ -13,6 +13,9 @@ folders:
   lre07_train:
   ohsu:
   ogi22:
+  # These two are free downloads, for the experiments public-fleurs and public-common-voice.
+  fleurs:
+  common_voice:
 
 # Three of the systems in conf/methods.yaml, with their main settings at the defaults. Edit one, and run again.
 systems:

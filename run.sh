@@ -38,6 +38,8 @@ case $1 in
     ;;
   test)
     cd "$root"
+    # The tests start hundreds of processes, and some machines let none of them keep its bytecode.
+    python -m compileall -q phonolid local
     ruff check .
     ruff format --check .
     mypy

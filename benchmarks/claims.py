@@ -2,7 +2,7 @@
 
 import argparse
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -60,10 +60,10 @@ class Findings:
         for system in map(Path, systems):
             rows = {row["duration"]: row for row in self._rows(system, "results.tsv")}
             accuracy, eer, low, high, cavg = (
-                _rate(rows["all"][column]) for column in ("accuracy", "eer", "eer_low", "eer_high", "cavg")
+                rate(rows["all"][column]) for column in ("accuracy", "eer", "eer_low", "eer_high", "cavg")
             )
-            held_out = _rate(100 * Model.load(self.exp / system / "model").held_out_accuracy)
-            cuts = (_rate(rows[seconds]["eer"]) for seconds in ("3", "1"))
+            held_out = rate(100 * (Model.load(self.exp / system / "model").held_out_accuracy or 0))
+            cuts = (rate(rows[seconds]["eer"]) for seconds in ("3", "1"))
             cllr = f"{float(rows['all']['cllr']):.2f}"
             yield [f"`{system.name}`", accuracy, f"{eer} ({low} to {high})", cavg, cllr, *cuts, held_out]
 
@@ -74,8 +74,8 @@ class Findings:
             prefix = f"{Path(name).name}-"
             rows = (row for row in self._test_rows(Path(name), "results.tsv") if row["duration"] == "all")
             steps = (
-                f"**{row['system'].removeprefix(prefix).replace('_', '.')}**: {_rate(row['eer'])} "
-                f"({_rate(row['eer_low'])} to {_rate(row['eer_high'])})"
+                f"**{row['system'].removeprefix(prefix).replace('_', '.')}**: {rate(row['eer'])} "
+                f"({rate(row['eer_low'])} to {rate(row['eer_high'])})"
                 for row in rows
                 if re.fullmatch(re.escape(prefix) + r"[\d_-]+", row["system"])
             )
@@ -87,7 +87,7 @@ class Findings:
             rows = [row for row in self._rows(system, "languages.tsv") if row["duration"] == "all"]
             if not number:
                 yield ["EER", *(row["language"] for row in rows)]
-            yield [f"`{system.name}`", *(_rate(row["eer"]) for row in rows)]
+            yield [f"`{system.name}`", *(rate(row["eer"]) for row in rows)]
 
     def origins(self, system: str) -> Table:
         """How many of each tokenizer's top phones come from each member of a merged recogniser."""
@@ -115,8 +115,23 @@ def _test(system: Path) -> str:
     return system.parent.name.partition("-")[0]
 
 
-def _rate(value: str | float) -> str:
+def rate(value: str | float) -> str:
     return f"{float(value):.1f}"
+
+
+def fill_tables(page: Path, listing: Path, findings: Findings, names: Collection[str] = ()) -> None:
+    """Write the tables that a YAML file lists between their marks in a page: those of these names, or else all."""
+    tables: dict[str, dict[str, Any]] = yaml.load(read_text(listing), yaml.BaseLoader)
+
+    def filled(marked: re.Match[str]) -> str:
+        if names and marked[1] not in names:
+            return marked[0]
+        ((kind, content),) = tables[marked[1]].items()
+        header, *rows = getattr(findings, kind)(content)
+        table = re.sub(r"-{4,}", "---", re.sub(" +", " ", tabulate(rows, header, "github", disable_numparse=True)))
+        return f"<!-- table: {marked[1]} -->\n{table}\n<!-- end -->"
+
+    page.write_text(re.sub(r"(?s)<!-- table: (\S+) -->.*?<!-- end -->", filled, read_text(page)), encoding="utf-8")
 
 
 def main() -> None:
@@ -126,17 +141,7 @@ def main() -> None:
     parser.add_argument("--tables", type=Path, default=HERE / "claims.yaml")
     parser.add_argument("--picture", default="cv12", metavar="EXPERIMENT", help="whose DET curves the README shows")
     options = parser.parse_args()
-    findings = Findings(options.exp)
-    tables: dict[str, dict[str, Any]] = yaml.load(read_text(options.tables), yaml.BaseLoader)
-
-    def filled(marked: re.Match[str]) -> str:
-        ((kind, content),) = tables[marked[1]].items()
-        header, *rows = getattr(findings, kind)(content)
-        table = re.sub(r"-{4,}", "---", re.sub(" +", " ", tabulate(rows, header, "github", disable_numparse=True)))
-        return f"<!-- table: {marked[1]} -->\n{table}\n<!-- end -->"
-
-    page = re.sub(r"(?s)<!-- table: (\S+) -->.*?<!-- end -->", filled, read_text(options.page))
-    options.page.write_text(page, encoding="utf-8")
+    fill_tables(options.page, options.tables, Findings(options.exp))
     report = read_text(options.exp / options.picture / "report.html")
     picture = report[report.index("<svg") : report.index("</svg>")]
     options.page.with_name("det.svg").write_text(f"{picture}</svg>\n", encoding="utf-8")

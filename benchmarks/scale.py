@@ -132,7 +132,7 @@ def main() -> None:
                 FitBackend(system=backend.kind, backend=tree, branches=branches, folds=here),
                 model,
             )
-            print(f"  accuracy on the dev segments: {100 * Model.load(model).held_out_accuracy:.1f} %")
+            print(f"  accuracy on the dev segments: {100 * (Model.load(model).held_out_accuracy or 0):.1f} %")
 
 
 if __name__ == "__main__":

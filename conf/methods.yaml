@@ -40,6 +40,12 @@ systems:
   topt-talm:
     grammars: {kind: talm, size: 20}
 
+  # On the universal recogniser that ships with the ready models. They need no transcripts.
+  ipa: {recognisers: ipa}
+  ipa-topt: {recognisers: ipa, grammars: {kind: topt, size: 40}}
+  ipa-talm: {recognisers: ipa, grammars: talm, svm_per: tokenizer}
+  ipa-fusion: {kind: fusion, systems: [embedding, ipa, ipa-bigrams]}
+
   prlm: {kind: lm, count_order: 3}
 
   # Relevance feedback and feature selection. A list in the place of one value is a sweep: a system for each.

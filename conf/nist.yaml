@@ -66,14 +66,14 @@ experiments:
       mandarin_dr: &mandarin [chinese.mandarin.mainland, chinese.mandarin.taiwan]
       spanish_dr: &spanish [spanish.caribbean, spanish.noncaribbean]
     systems: [paper-ppr, paper-ppr-feedback-contrast, paper-topt-paper-merge, paper-lattice, paper-talm,
-              paper-five, exact-topt, exact-neural, exact-fusion]
+              paper-five, exact-topt, exact-neural, exact-fusion, ipa]
   lre03: {<<: *lre, tests: lre03, tasks: {}}
   lre05:
     <<: *lre
     tests: lre05
     targets: [chinese.mandarin, english, hindustani.hindi, japanese, korean, spanish, tamil]
     tasks: {mandarin_dr: *mandarin}
-    systems: [paper-ppr, paper-ppr-feedback, exact-topt, exact-neural, exact-fusion]
+    systems: [paper-ppr, paper-ppr-feedback, exact-topt, exact-neural, exact-fusion, ipa]
     baselines: {paper-ppr: paper-ppr-feedback}
   lre07:
     <<: *lre
@@ -87,4 +87,4 @@ experiments:
       hindustani_dr: [hindustani.hindi, hindustani.urdu]
       mandarin_dr: *mandarin
       spanish_dr: *spanish
-    systems: [paper-topt-paper-merge, paper-lattice, paper-talm, paper-grown-margin, exact-topt, exact-neural, exact-fusion]
+    systems: [paper-topt-paper-merge, paper-lattice, paper-talm, paper-grown-margin, exact-topt, exact-neural, exact-fusion, ipa]

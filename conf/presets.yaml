@@ -1,7 +1,8 @@
 # The systems that `phonolid train` makes. It reads this and one file of presets/, and no other.
 
-# These need no transcripts: they learn from the training speech of the experiment that uses them.
 recognisers:
+  ipa: {kind: ready}
+  # These need no transcripts: they learn from the training speech of the experiment that uses them.
   encoder: {kind: encoder, frames: &base {padding_seconds: 0.3}}
   asm-a: {kind: asm, units: 128}
   asm-b: {kind: asm, units: 96, gaussians: 2, seed: 1}
@@ -11,9 +12,11 @@ recognisers:
 systems:
   # The larger encoder is heard only where the smaller one is unsure.
   pretrained: {kind: fusion, systems: [one-encoder, small-embedding, small-background], shortcut: 0.99}
-  one-encoder: {kind: fusion, systems: [embedding, background, encoder-ppr]}
+  one-encoder: {kind: fusion, systems: [embedding, background, ipa-bigrams]}
   embedding: {kind: embedding, frames: *base}
   background: {kind: background, frames: *base}
+  ipa-bigrams: {kind: bigrams, recognisers: ipa}
+  # This takes its place where `--encoder` names another encoder than the universal recogniser's.
   encoder-ppr: {recognisers: encoder}
   small-embedding: {kind: embedding, frames: &small {<<: *base, model: openai/whisper-small}}
   small-background: {kind: background, frames: *small}

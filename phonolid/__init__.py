@@ -8,7 +8,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from phonolid.api import evaluate, identify, load, train
+from phonolid.api import counts, evaluate, held_out_scores, identify, load, train
 from phonolid.errors import AudioError, MissingExtraError, ModelError, OptionError, PhonolidError
 
 if TYPE_CHECKING:
@@ -23,7 +23,9 @@ __all__ = [
     "ModelError",
     "OptionError",
     "PhonolidError",
+    "counts",
     "evaluate",
+    "held_out_scores",
     "identify",
     "load",
     "train",

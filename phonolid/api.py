@@ -7,13 +7,13 @@ import os
 from functools import cache
 from typing import TYPE_CHECKING, Any, Literal
 
-from phonolid.core.extras import require_recipe
 from phonolid.core.text import user_path
 from phonolid.errors import OptionError, PhonolidError
 
 if TYPE_CHECKING:
     from phonolid.inference.answer import Answer
     from phonolid.inference.model import Audio, Model
+    from phonolid.workflow.system_parts import Counts, Scores
 
 
 def load(folder: str | os.PathLike[str]) -> Model:
@@ -47,12 +47,13 @@ def identify(audio: Audio, rate: int | None = None, **options: Any) -> list[Answ
 
 
 def train(
-    data: str | os.PathLike[str],
+    data: str | os.PathLike[str] | None,
     out: str | os.PathLike[str],
     *,
     preset: Literal["pretrained", "scratch"] = "pretrained",
     encoder: str | os.PathLike[str] | None = None,
     start_from: str | os.PathLike[str] | None = None,
+    text: str | os.PathLike[str] | None = None,
     channel: int | None = None,
     allow_commands: bool = False,
     cores: int | None = None,
@@ -65,30 +66,34 @@ def train(
     0.93
 
     Args:
-        data: A manifest, a folder with a subfolder for each language, or a Kaldi data directory.
+        data: A manifest, a folder with a subfolder for each language, or a Kaldi data directory. With `text`, it
+            may be None.
         out: The model's folder. It must be new, empty, or hold a model, which is then replaced.
         preset: "pretrained" builds on Whisper's encoder, and "scratch" downloads no model.
         encoder: One Whisper model's hub name or folder. Default: base, and small where that is unsure.
         start_from: A model's folder, or "ready" or "ready-fast", to which the data's languages and speech are added.
             That needs none of its audio, and starts anew after an interruption.
+        text: A folder with a plain text for each language that has no recordings, such as `de.txt`.
         channel: The channel of the recordings that name none. Default: each that has speech of its own.
         allow_commands: Run the commands in a Kaldi `wav.scp`.
         cores: Default: all that may be used.
         quiet: Print no summary of the data, warnings or estimate, and show progress only on a terminal.
 
     Raises:
-        MissingExtraError: The extra `recipe` is not installed.
+        MissingExtraError: The extra `recipe` is not installed, which `text` and the preset "scratch" need.
         ModelError: The model to start from cannot be read, or added to.
         OptionError: An option cannot be used.
         PhonolidError: The data has faults, which the message lists, or a step failed.
     """
-    require_recipe("Training")
+    if os.name == "nt":
+        raise PhonolidError("Training needs Linux or macOS. On Windows, use WSL.")
     from phonolid.workflow.training import Method, train_model
 
     _require_channel(channel)
     checkpoint, earlier = (None if name is None else os.fspath(name) for name in (encoder, start_from))
-    method = Method(preset, checkpoint, earlier)
-    return train_model(user_path(data), user_path(out), method, channel, allow_commands, _cores(cores), quiet)
+    recordings, texts = (None if name is None else user_path(name) for name in (data, text))
+    method = Method(preset, checkpoint, earlier, texts)
+    return train_model(recordings, user_path(out), method, channel, allow_commands, _cores(cores), quiet)
 
 
 def evaluate(
@@ -130,6 +135,41 @@ def evaluate(
         if not (rows := [row for row in listed if row.split in (None, "test")]):
             raise PhonolidError(f"{data}: no row has the split test")
         return evaluate_model(loaded, rows, level, include_seen, _cores(cores))
+
+
+def counts(system: str | os.PathLike[str], corpus: str | None = None) -> Counts:
+    """Load the n-gram counts of a system that the recipe made, with segment ids and n-gram names.
+
+    >>> counts = phonolid.counts("exp/toy/topt")
+    >>> counts.matrix.shape == (len(counts.segments.ids), len(counts.ngrams))
+    True
+
+    Args:
+        system: Its folder.
+        corpus: One of its experiment's test corpora. Default: all the training speech.
+
+    Raises:
+        OptionError: The experiment has no such test corpus.
+        PhonolidError: The system is not finished, or counts no n-grams.
+    """
+    from phonolid.workflow.system_parts import read_counts
+
+    return read_counts(user_path(system), corpus)
+
+
+def held_out_scores(system: str | os.PathLike[str]) -> Scores:
+    """Load the raw scores of a system's training segments, by classifiers that did not hear their speakers.
+
+    >>> held_out = phonolid.held_out_scores("exp/toy/topt")
+    >>> held_out.scores.shape == (len(held_out.segments.ids), len(held_out.streams), len(held_out.classes))
+    True
+
+    Raises:
+        PhonolidError: The folder is not that of a finished system.
+    """
+    from phonolid.workflow.system_parts import read_held_out_scores
+
+    return read_held_out_scores(user_path(system))
 
 
 @cache

@@ -1,18 +1,19 @@
 # Builds the ready models: snakemake --configfile presets/ready.yaml --cores 32 world
 # Set `fleurs` and `common_voice` under `folders:` in config.yaml. See docs/ready.md.
 
-catalogue:
-  fleurs: the download of Google FLEURS
-  common_voice: a release of Mozilla Common Voice, with a subfolder for each locale
-
 corpora:
   fleurs: {script: fleurs, options: {folder: $fleurs}, shards: 64}
   common-voice: {script: common_voice, options: {folder: $common_voice}, shards: 64}
 
+recognisers:
+  universal: {kind: universal, corpus: [fleurs, common-voice]}
+
 systems:
   # Each size has a back end of its own, so that it can serve a trained model as its background.
   ready: {kind: fusion, systems: [ready-fast, small], fuses: backends, shortcut: 0.9}
-  ready-fast: {kind: fusion, systems: [base-frames, base-decoder]}
+  ready-fast: {kind: fusion, systems: [base, base-bigrams], fuses: backends}
+  base: {kind: fusion, systems: [base-frames, base-decoder]}
+  base-bigrams: {kind: bigrams, recognisers: universal}
   small: {kind: fusion, systems: [small-frames, small-decoder]}
   base-frames: {kind: embedding, rank: 256, frames: &base {model: openai/whisper-base, padding_seconds: 0.3}}
   base-decoder: {kind: decoder, rank: 256, frames: *base}

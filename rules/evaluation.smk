@@ -82,6 +82,24 @@ rule report:
     run: run_job(params, threads, resources)
 
 
+STEP = Step(PLAN, "typeset")
+
+rule typeset:
+    """Write each of the report's tables as LaTeX, and each of its figures as PDF with its points."""
+    input:
+        models=STEP.made_by("backend"),
+        scores=STEP.made_by("scores"),
+        results=STEP.made_by("results"),
+        comparisons=STEP.made_by("comparisons"),
+    output:
+        files=directory(STEP.output),
+    params: **STEP.params
+    log: STEP.log
+    resources: mem_mb=8000
+    message: "{rule}: {output}"
+    run: run_job(params, threads, resources)
+
+
 STEP = Step(PLAN, "trials")
 
 rule trials:

@@ -36,3 +36,24 @@ rule backend:
     resources: mem_mb=4000
     message: "{rule}: {output}"
     run: run_job(params, threads, resources)
+
+
+STEP = Step(PLAN, "parts")
+
+rule parts:
+    """Link a system's folder to its recognisers, banks and classifiers, and list its tokenizers' phones."""
+    input:
+        classifiers=STEP.made_by("classifier"),
+        recognisers=STEP.made_by("recogniser"),
+        banks=STEP.made_by("bank"),
+        ubms=STEP.made_by("ubm"),
+        statistics=STEP.made_by("counts"),
+        segments=STEP.made_by("segments"),
+        folds=STEP.made_by("folds"),
+    output:
+        links=directory(STEP.output),
+    params: **STEP.params
+    log: STEP.log
+    resources: mem_mb=2000
+    message: "{rule}: {output}"
+    run: run_job(params, threads, resources)

@@ -32,7 +32,7 @@ class Project:
         folder.mkdir(exist_ok=True)
 
     def copy(self, folder):
-        shutil.copytree(self.folder, folder)
+        shutil.copytree(self.folder, folder, symlinks=True)
         return Project(folder)
 
     def python(self, *arguments, **options):

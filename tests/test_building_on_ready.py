@@ -13,6 +13,9 @@ from phonolid.errors import ModelError, OptionError
 from phonolid.evaluation.model_evaluation import evaluate_model
 
 STORED = ROOT / "tests/stored/format-1"
+SPANISH = """Esta mañana hacía buen tiempo, así que fuimos a la estación y tomamos el primer tren hacia la costa.
+Los niños jugaban en la playa mientras sus padres preparaban la comida bajo una sombrilla grande.
+"""
 
 
 @pytest.fixture(scope="module")
@@ -52,14 +55,27 @@ def test_the_smallest_model_knows_what_its_classes_cover_and_names_another_langu
 
 def test_a_new_class_is_no_longer_unknown_and_the_old_ones_stay(project, toy_audio):
     done = project.phonolid("train", "third.tsv", "--from", "model", "--out", "three")
-    assert "'support' is a new class" in done.stdout and "none to --explain" in done.stdout, done
+    assert "'support' is a new class" in done.stdout, done
     model = phonolid.load(project.folder / "three")
     answers = [model.identify(toy_audio[language], explain=True)[0] for language in ("de", "en.us", "es")]
-    assert [answer.language for answer in answers] == ["sales", "it", "support"]
+    assert [answer.language for answer in answers] == ["sales", "it", "support"] and answers[2].explanation
     assert model.provenance.started_from == "model" and list(model.provenance.languages) == ["it", "sales", "support"]
     seen = [*read_data(project.folder / "two.tsv"), *read_data(project.folder / "third.tsv")]
     assert evaluate_model(model, seen, None, True, 1)["recall"] == {"it": 100, "sales": 100, "support": 100}
     assert all(model.training_fingerprints.overlaps(seen))
+
+
+def test_a_language_from_text_joins_those_that_were_heard(project, toy_audio, tmp_path):
+    (tmp_path / "texts").mkdir()
+    (tmp_path / "texts/es.txt").write_text(SPANISH * 3)
+    model = phonolid.train(
+        None, tmp_path / "m", start_from=project.folder / "model", text=tmp_path / "texts", quiet=True
+    )
+    answers = [model.identify(toy_audio[name], max_seconds=8, explain=True)[0] for name in ("de", "en.us", "es")]
+    assert [answer.language for answer in answers] == ["sales", "it", "es"]
+    assert answers[2].explained.of_ngrams > 0 and "es (" in project.phonolid("info", tmp_path / "m").stdout
+    with pytest.raises(ModelError, match="Add them first"):
+        phonolid.train(project.folder / "third.tsv", tmp_path / "n", start_from=tmp_path / "m")
 
 
 def test_more_speech_may_replace_the_model_that_it_starts_from_and_keeps_its_n_grams(project, toy_audio, tmp_path):

@@ -23,7 +23,7 @@ SYSTEMS = [
 ]  # fmt: skip
 # By duration, in the closed set: the least accuracy, and the most EER and Cllr. Chance is 20, 50 and 1.
 BOUNDS = {"3": (75, 12, 0.4), "10": (83, 7, 0.25), "30": (88, 5.5, 0.18)}
-SUMMARIES = dict.fromkeys(["results", "languages", "comparisons", "trials", "report"], 1)
+SUMMARIES = dict.fromkeys(["results", "languages", "comparisons", "trials", "report", "typeset"], 1)
 
 
 @pytest.fixture
@@ -47,6 +47,7 @@ def test_results_are_within_their_bounds(toy, system):
 def test_a_run_shows_progress_and_ends_with_the_results(toy):
     assert re.search(r"\d+ of \d+ steps", toy.first_run.stderr)
     assert "talm-bigram" in toy.first_run.stdout
+    assert len((toy.first_run.stdout + toy.first_run.stderr).splitlines()) < 35
     assert "exp/toy/results.tsv" in toy.first_run.stdout.splitlines()[-1]
 
 
@@ -96,10 +97,10 @@ def test_a_second_run_does_nothing(toy):
     [
         ("# only a comment", {}),
         ("systems: {ppr: {backend: average}}", {"backend": 1, "scores": 1, **SUMMARIES}),
-        ("systems: {ppr: {svm: {cost: 2}}}", {"classifier": 2, "backend": 1, "scores": 1, **SUMMARIES}),
+        ("systems: {ppr: {svm: {cost: 2}}}", {"classifier": 2, "parts": 1, "backend": 1, "scores": 1, **SUMMARIES}),
         (
             "systems: {topt: {grammars: {size: 15}}}",
-            {"bank": 4, "counts": 6, "classifier": 2, "backend": 1, "scores": 1, **SUMMARIES},
+            {"bank": 4, "counts": 6, "classifier": 2, "parts": 1, "backend": 1, "scores": 1, **SUMMARIES},
         ),
     ],
 )
@@ -143,6 +144,7 @@ def test_a_users_corpus_in_any_number_of_shards_with_every_test_row_scored(proje
         "overlap",
         "counts",
         "scores",
+        "parts",
         *SUMMARIES,
     }
 

@@ -84,7 +84,7 @@ def test_merit_is_measured_again_after_each_choice():
     subsets = [(0, 1, 2), (0, 1, 3), (4, 5, 6), (4, 5, 0)]
     # The sums of distances are 12, 12, 14 and 10, so 0 leads. 1 is next by those, but lies close to 0:
     # against 0 the merits are 2/1.1, 6/2 and 4/1.5, and against 0 and 2 they are 4/1.1 and 3/1.5.
-    assert rank_by_merit(subsets, np.array([1, 1.1, 2, 1.5])) == [0, 2, 1, 3]
+    assert list(rank_by_merit(subsets, np.array([1, 1.1, 2, 1.5]))) == [0, 2, 1, 3]
 
 
 def test_talm_weights_by_hand():

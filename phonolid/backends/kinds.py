@@ -10,6 +10,7 @@ BACKENDS = Family(
         "calibration": "phonolid.backends.calibration",
         "gmm": "phonolid.backends.gmm",
         "stacked": "phonolid.backends.stacked",
+        "with-text": "phonolid.backends.with_text",
     }
 )
 BACKEND_SETTINGS = Family(

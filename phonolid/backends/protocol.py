@@ -3,6 +3,8 @@
 from abc import abstractmethod
 from typing import Self
 
+import numpy as np
+
 from phonolid.core.kinds import Kind
 from phonolid.core.records import Floats, Mask
 from phonolid.errors import ModelError
@@ -23,6 +25,15 @@ class Backend(Kind):
     @abstractmethod
     def stream_scales(self, seconds: Floats) -> Floats:
         """`[segment, stream]`: what a unit of score adds to a log-likelihood, for explanations."""
+
+    @property
+    def heard_classes(self) -> int:
+        """The number of classes that every classifier scores. Any further ones were learned from text."""
+        return self.classes
+
+    def scales_between(self, contrast: Floats, seconds: float) -> Floats:
+        """The `stream_scales` that decide between the classes of a contrast, in so many seconds of speech."""
+        return self.stream_scales(np.array([seconds]))[0]
 
     def with_classes(self, count: int) -> Self:
         """The back end with further classes after its own, so many in all, which it treats as average ones."""

@@ -9,6 +9,7 @@ CLASSIFIERS = Family(
     {
         "vsm": ("phonolid.classifiers.vsm", "phonolid.classifiers.vsm_training"),
         "lm": ("phonolid.classifiers.lm", "phonolid.classifiers.lm_training"),
+        "bigrams": "phonolid.classifiers.bigrams",
         "embedding": "phonolid.classifiers.embedding",
         "decoder": "phonolid.classifiers.decoder",
         "background": "phonolid.classifiers.background",

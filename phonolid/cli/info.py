@@ -1,6 +1,7 @@
 """`phonolid info`: shows what a model is, and how it was made."""
 
 import json as json_format
+import textwrap
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
@@ -14,6 +15,7 @@ from phonolid.inference.model import Model
 from phonolid.inference.model_format import FORMAT, stored_format
 from phonolid.inference.ready import is_ready, read_ready
 
+_WIDTH = 90
 _SHORTCUT = "the first {branches} branches, where they give a language {least_posterior:g} or more"
 
 
@@ -34,8 +36,10 @@ def main(model: str, json: bool) -> int:
         ("Preset", facts["preset"]),
         ("System", facts["system"]),
         ("Started from", facts["started_from"]),
+        ("From text", ", ".join(f"{label} ({phones:,} phones)" for label, phones in facts["from_text"].items())),
         *(("Encoder", _encoder(**encoder)) for encoder in facts["encoders"]),
         *(("Branch", branch) for branch in _branches(facts["branches"])),
+        ("Tokenizers", textwrap.fill(", ".join(facts["tokenizers"]), _WIDTH, break_on_hyphens=False)),
         ("Back end", facts["backend"]),
         ("Shortcut", facts["shortcut"] and _SHORTCUT.format(**facts["shortcut"])),
         ("Held-out accuracy", held_out_as_text(loaded) + chance + added),

@@ -14,11 +14,11 @@ from phonolid.core.text import user_path
 from phonolid.errors import PhonolidError
 
 _DATA = "a manifest, a folder with a subfolder for each language, or a Kaldi data directory"
-_IDENTIFY_USAGE = "%(prog)s [options] [MODEL] AUDIO..."
+_AUDIO_USAGE = "%(prog)s [options] [MODEL] AUDIO..."
 _MODEL = "a model's folder, or ready or ready-fast for a shipped one"
 
 # These need the extra `recipe` as soon as their modules are imported.
-_RECIPE_COMMANDS = ("train", "run", "job")
+_RECIPE_COMMANDS = ("run", "job")
 
 # The statuses that a shell gives for SIGINT and SIGPIPE.
 _INTERRUPTED = 130
@@ -82,7 +82,7 @@ def parser() -> argparse.ArgumentParser:
     validate.add_argument("data", type=user_path, metavar="DATA", help=_DATA)
 
     train = commands.add_parser("train", parents=[processing, reading], help="train a model on labelled recordings")
-    train.add_argument("data", type=user_path, metavar="DATA", help=_DATA)
+    train.add_argument("data", type=user_path, nargs="?", metavar="DATA", help=_DATA)
     train.add_argument("--out", type=user_path, required=True, metavar="MODEL", help="the folder for the model")
     train.add_argument(
         "--preset", choices=["pretrained", "scratch"], default="pretrained", help="scratch downloads no model"
@@ -93,18 +93,23 @@ def parser() -> argparse.ArgumentParser:
     train.add_argument(
         "--from", dest="start_from", metavar="MODEL", help="add DATA to this model, such as ready, without its audio"
     )
-
-    identify = commands.add_parser(
-        "identify", parents=[scoring], usage=_IDENTIFY_USAGE, help="tell the language of recordings"
+    train.add_argument(
+        "--text", type=user_path, metavar="FOLDER", help="learn languages from plain text, such as FOLDER/de.txt"
     )
-    identify.add_argument(
+
+    listening = argparse.ArgumentParser(add_help=False)
+    listening.add_argument(
         "arguments",
         nargs="+",
         metavar="[MODEL] AUDIO",
         help=f"{_MODEL} (default: ready); then files, folders of them, or - for standard input",
     )
-    identify.add_argument(
+    listening.add_argument(
         "--raw", metavar="FORMAT:RATE", help="of audio with no header, such as mulaw:8000 or s16le:16000"
+    )
+
+    identify = commands.add_parser(
+        "identify", parents=[listening, scoring], usage=_AUDIO_USAGE, help="tell the language of recordings"
     )
     identify.add_argument("--top", type=positive, metavar="K", help="languages to list (default: 3, or all in JSON)")
     identify.add_argument(
@@ -119,6 +124,16 @@ def parser() -> argparse.ArgumentParser:
     identify.add_argument("--max-seconds", type=float, metavar="S", help="listen to the first S seconds of speech")
     identify.add_argument("--timeline", action="store_true", help="show where the language changes")
     identify.add_argument("--explain", action="store_true", help="show the n-grams that weighed most")
+
+    phones = commands.add_parser(
+        "phones", parents=[listening, processing], usage=_AUDIO_USAGE, help="write down the phones of recordings"
+    )
+    phones.add_argument(
+        "--format", choices=["text", "json", "ctm", "textgrid", "lattice"], default="text", type=str.lower
+    )
+    phones.add_argument("--json", action="store_const", dest="format", const="json", help="the same as --format json")
+    phones.add_argument("--out", type=user_path, metavar="FOLDER", help="write a file for each recording there")
+    phones.add_argument("--tokenizer", metavar="NAME", help="one that `info` lists (default: the first)")
 
     evaluate = commands.add_parser(
         "evaluate", parents=[scoring, reading], help="measure a model on labelled recordings"
@@ -151,13 +166,13 @@ def parser() -> argparse.ArgumentParser:
 
 
 def parse_arguments() -> dict[str, Any]:
-    """The arguments in `sys.argv`, by name. Options may stand among those of `identify`, which argparse cannot bear."""
+    """The arguments in `sys.argv`, by name. Options may stand among the recordings, which argparse cannot bear."""
     top = parser()
     known, left_over = top.parse_known_args()
-    if left_over and known.command != "identify":
+    if left_over and "arguments" not in known:
         top.error(f"unrecognized arguments: {' '.join(left_over)}")
     if left_over:
-        rest = argparse.ArgumentParser(prog="phonolid identify", usage=_IDENTIFY_USAGE)
+        rest = argparse.ArgumentParser(prog=f"phonolid {known.command}", usage=_AUDIO_USAGE)
         rest.add_argument("arguments", nargs="*")
         known.arguments += rest.parse_args(left_over).arguments
     return vars(known)

@@ -26,7 +26,7 @@ def model_and_audio(arguments: Sequence[str]) -> tuple[str, list[str]]:
         _refuse_misplaced_model(first, rest)
         raise PhonolidError(f"{first}: no such model or recording. The shipped models are {' and '.join(ready.NAMES)}.")
     if not rest:
-        raise PhonolidError(f"{first}: is or holds no recording. After a model, name the audio to identify.")
+        raise PhonolidError(f"{first}: is or holds no recording. After a model, name the audio.")
     return first, rest
 
 

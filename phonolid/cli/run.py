@@ -1,8 +1,10 @@
-"""`phonolid run`: runs an experiment through Snakemake, and prints its results."""
+"""`phonolid run`: runs an experiment through Snakemake, with one progress bar, and prints its main results."""
 
 import argparse
 import re
 import subprocess
+import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from tabulate import tabulate
@@ -10,27 +12,63 @@ from tabulate import tabulate
 from phonolid.config.layers import suggestion
 from phonolid.config.loading import config_files, load_config
 from phonolid.config.outputs import PAPERS
-from phonolid.core.files import read_text
+from phonolid.core.files import read_written_table
+from phonolid.core.progress import StepProgress
 from phonolid.core.text import user_path
 from phonolid.errors import PhonolidError
 from phonolid.workflow.snakemake_command import snakemake
+
+_LOGS = ".snakemake/log"
+_PROGRESS = re.compile(r"(\d+) of (\d+) steps \(.*\) done")
+_COLUMNS = {"segments": "segments", "accuracy": "accuracy %", "eer": "EER %", "cavg": "Cavg %"}
+_LINES_OF_A_FAILURE = 20
 
 
 def main(experiment: str, options: list[str]) -> int:
     parser = argparse.ArgumentParser(prog="phonolid run", add_help=False, allow_abbrev=False)
     parser.add_argument("--configfile", "--configfiles", nargs="+", type=user_path, action="extend", default=[])
     given, others = parser.parse_known_args(options)
-    if not {"--config", "-C", "--directory", "-d"} & {option.partition("=")[0] for option in others}:
+    names = {option.partition("=")[0] for option in others}
+    if not {"--config", "-C", "--directory", "-d"} & names:
         _require_target(experiment, config_files(given.configfile))
     layers = ["--configfile", *given.configfile] if given.configfile else []
-    status = subprocess.call(snakemake([experiment], *layers, "--quiet", "host", "reason", *others))
-    results = Path("exp", experiment, "results.tsv")
+    command = snakemake([experiment], *layers, "--quiet", "host", "reason", *others)
     is_dry_run = any(re.fullmatch(r"--dry-?run|-[pqFk]*n[a-zA-Z]*", option) for option in options)
+    status = subprocess.call(command) if is_dry_run or "--verbose" in names else _run_briefly(command)
+    results = Path("exp", experiment, "results.tsv")
     if not status and results.exists() and not is_dry_run:
-        header, *rows = (line.split("\t") for line in read_text(results).splitlines())
-        print(tabulate(rows, header, floatfmt=".2f"))
-        print(f"\nThese results are in {results}. Beside it lie report.html, and each system's model in SYSTEM/model.")
+        print(_short_table(read_written_table(results)))
+        print(f"\nAll results are in {results}. Beside it lie report.html, and each system's model in SYSTEM/model.")
     return status
+
+
+def _run_briefly(command: Sequence[str]) -> int:
+    """Run Snakemake with a bar in the place of its log. Our own warnings and errors go to standard error as ever."""
+    lines = []
+    with (
+        StepProgress("Running") as progress,
+        subprocess.Popen([*command, "--stdout"], stdout=subprocess.PIPE, text=True, errors="replace") as process,
+    ):
+        for line in process.stdout or ():
+            lines.append(line)
+            if found := _PROGRESS.match(line):
+                progress.reach(int(found[1]), int(found[2]))
+    said = "".join(lines)
+    if "Error in rule" in said:
+        print(f"Snakemake's own log is in {_LOGS}.", file=sys.stderr)
+    elif process.returncode:
+        sys.stderr.writelines(lines[-_LINES_OF_A_FAILURE:])
+    elif not (_PROGRESS.search(said) or "Nothing to be done" in said):
+        # An option such as --summary asked for this, and ran no job.
+        sys.stdout.write(said)
+    return process.returncode
+
+
+def _short_table(results: Sequence[dict[str, str]]) -> str:
+    """A line for each system and test: all its rows, in the closed set."""
+    chosen = (row for row in results if (row["duration"], row["condition"]) == ("all", "closed"))
+    lines = [[row["system"], row["test"], *(row[column] for column in _COLUMNS)] for row in chosen]
+    return tabulate(lines, ["system", "test", *_COLUMNS.values()], floatfmt=".1f", disable_numparse=[0, 1] if lines else [])
 
 
 def _require_target(target: str, files: list[Path]) -> None:

@@ -56,8 +56,8 @@ def _gaps(config: Config) -> Faults:
     for location, trainer in _frame_trainers(config):
         if not config.recognisers[trainer].trains_frame_source:
             yield location, f"`{trainer}` is not of the kind `neural`"
-    if "trials" in config.systems:
-        yield ("systems", "trials"), _TAKEN
+    for name in sorted({"trials", "report"} & set(config.systems)):
+        yield ("systems", name), _TAKEN
     for name, experiment in config.experiments.items():
         if name in _RESERVED_EXPERIMENTS:
             yield ("experiments", name), _TAKEN
@@ -88,7 +88,7 @@ def _references(config: Config) -> Iterator[tuple[Location, Sequence[str], str]]
     for location, trainer in _frame_trainers(config):
         yield location, [trainer], "recognisers"
     for name, recogniser in config.recognisers.items():
-        if corpus := recogniser.needs().corpus:
+        for corpus in recogniser.needs().corpora:
             yield ("recognisers", name, "corpus"), corpus.split("|"), "corpora"
         yield ("recognisers", name, "of"), recogniser.needs().members, "recognisers"
     for name, system in config.systems.items():

@@ -10,6 +10,7 @@ SYSTEMS = Family(
     {
         "vsm": "phonolid.config.systems",
         "lm": "phonolid.config.systems",
+        "bigrams": "phonolid.config.systems",
         "duration": "phonolid.config.systems",
         "embedding": "phonolid.config.systems",
         "decoder": "phonolid.config.systems",

@@ -17,7 +17,7 @@ _PACKAGE = Path(__file__).parents[1]
 # In a wheel the recipe lies inside the package, and in a checkout beside it.
 RECIPE = _PACKAGE / "recipe" if (_PACKAGE / "recipe").is_dir() else _PACKAGE.parent
 
-_SHIPPED = tuple(RECIPE / f"conf/{name}.yaml" for name in ("methods", "toy", "presets", "papers", "nist"))
+_SHIPPED = tuple(RECIPE / f"conf/{name}.yaml" for name in ("methods", "toy", "presets", "papers", "nist", "public"))
 
 
 def config_files(given: Iterable[Path], recipe: Path = RECIPE) -> list[Path]:

@@ -20,11 +20,13 @@ OUTPUTS = {
     "counts": "exp/shared/counts/{name}",
     "classifier": "exp/shared/classifiers/{name}",
     "backend": "exp/{experiment}/{system}/model",
+    "parts": "exp/{experiment}/{system}/parts",
     "scores": "exp/{experiment}/{system}/scores/{corpus}",
     "results": "exp/{experiment}/results.tsv",
     "languages": "exp/{experiment}/languages.tsv",
     "comparisons": "exp/{experiment}/comparisons.tsv",
     "report": "exp/{experiment}/report.html",
+    "typeset": "exp/{experiment}/report",
     "trials": "exp/{experiment}/trials",
     "papers": "exp/papers.md",
 }

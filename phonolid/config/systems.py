@@ -6,6 +6,7 @@ from pydantic import Field, model_validator
 
 from phonolid.classifiers.adapted import AdaptationSettings, AdaptedSettings
 from phonolid.classifiers.background import BackgroundSettings
+from phonolid.classifiers.bigrams import BigramSettings
 from phonolid.classifiers.decoder import DecoderSettings
 from phonolid.classifiers.embedding import EmbeddingSettings, WhiteningOptions
 from phonolid.classifiers.lm_training import MOST_ORDER, LmSettings
@@ -25,6 +26,8 @@ from phonolid.features.encoder import EncoderSettings
 from phonolid.features.kinds import EncoderByDefault
 from phonolid.features.pitch import PitchFluxSettings
 from phonolid.features.sdc import ShiftedDeltaSettings
+from phonolid.phonotactics.counting.exact import ExactSettings
+from phonolid.phonotactics.counting.kinds import AnyCounterSettings
 
 
 class VsmSystem(OnRecognisers, VsmSettings, BankOptions):
@@ -51,6 +54,16 @@ class LmSystem(OnRecognisers, LmSettings, BankOptions):
 
     def needs(self) -> SystemNeeds:
         return SystemNeeds(self.bank(), self.part(LmSettings), recognisers=self.recognisers)
+
+
+class BigramSystem(OnRecognisers):
+    """Phone bigram models on a recogniser's free loop, to which `train --from` and `--text` can add classes."""
+
+    kind: Literal["bigrams"] = "bigrams"
+    counts: AnyCounterSettings = Field(default=ExactSettings(), description="The counter.")
+
+    def needs(self) -> SystemNeeds:
+        return SystemNeeds(BankOptions(counts=self.counts).bank(), BigramSettings(), recognisers=self.recognisers)
 
 
 class DurationSystem(OnRecognisers, DurationSettings, AdaptationSettings):

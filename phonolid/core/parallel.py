@@ -44,14 +44,19 @@ def usable_cores() -> int:
 
 
 def in_processes[T, U](
-    function: Callable[[T], U], items: Sequence[T], cores: int, if_killed: Callable[[T], U] | None = None
+    function: Callable[[T], U],
+    items: Sequence[T],
+    cores: int,
+    if_killed: Callable[[T], U] | None = None,
+    may_crash: bool = False,
 ) -> Generator[U]:
     """`map` in processes, for many short steps.
 
     The function must be picklable, since only forked processes share it. Each process is sent it once.
     `if_killed` gives the result for an item whose process dies. Without it, that ends the whole.
+    Work for one core stays in this process, unless it `may_crash`.
     """
-    if min(cores, len(items)) <= 1:
+    if min(cores, len(items)) <= 1 and not may_crash:
         yield from map(function, items)
         return
     done = 0

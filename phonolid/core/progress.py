@@ -1,6 +1,8 @@
 """Progress bars, on standard error and only where that is a terminal."""
 
+import sys
 import threading
+import time
 from collections.abc import Iterable, Iterator
 
 from tqdm import tqdm
@@ -23,6 +25,21 @@ class ProgressBar(tqdm):
 
 # tqdm's own lock is shared among processes, and would start one more to look after it.
 ProgressBar.set_lock(threading.RLock())
+
+
+class StepProgress(ProgressBar):
+    """A bar of steps. Where standard error is no terminal, it gets a line for each tenth of them unless `quiet`."""
+
+    def __init__(self, description: str, quiet: bool = False) -> None:
+        super().__init__(description, 0, "steps")
+        self._quiet, self._started, self._tenths = quiet, time.monotonic(), 0
+
+    def reach(self, done: int, total: int) -> None:
+        self.total = total
+        self.update(done - self.n)
+        if self.disable and not self._quiet and 10 * done // total > self._tenths:
+            self._tenths = 10 * done // total
+            print(f"{time.monotonic() - self._started:5.0f} s  {done} of {total} steps done", file=sys.stderr)
 
 
 def with_progress[T](items: Iterable[T], description: str, total: int, unit: str) -> Iterator[T]:

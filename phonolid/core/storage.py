@@ -100,6 +100,11 @@ def opened(
         raise error_type(f"{folder}: the {name} {message}: {_first_fault(error)}") from None
 
 
+def in_single_precision(stored: Arrays) -> dict[str, NDArray[Any]]:
+    """The arrays of a shipped record, the largest of which are stored in half precision."""
+    return {place: array.astype(np.float32) if array.dtype == np.float16 else array for place, array in stored.items()}
+
+
 def _first_fault(error: Exception) -> str:
     if isinstance(error, ValidationError):
         fault = error.errors()[0]

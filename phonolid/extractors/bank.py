@@ -90,7 +90,7 @@ class Bank(Extractor):
         segment_of_window: list[int] = []
 
         def scored_windows() -> Iterator[Floats]:
-            for segment, frames in enumerate(features):
+            for segment, frames in enumerate(map(frame_format.without_padding, features)):
                 seconds.append(len(frames) / frame_format.rate)
                 windows = max(1, math.ceil(seconds[-1] / self.window_seconds))
                 for window in np.array_split(frames, windows):

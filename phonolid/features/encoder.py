@@ -41,7 +41,7 @@ class EncoderSettings(FrameSettings):
     int8: bool = Field(default=True, description="Quantise the weights.")
     window_seconds: float = Field(default=10, ge=1, le=_MOST_SECONDS, description="The most speech encoded at once.")
     padding_seconds: float = Field(
-        default=0, ge=0, le=20, description="Of silence after each window. Banks and GMMs count its frames as speech."
+        default=0, ge=0, le=20, description="Of silence after each window. The decoder step needs it."
     )
 
     @model_validator(mode="after")

@@ -22,7 +22,7 @@ class Contribution(Record):
     Attributes:
         ngram: Its phones.
         tokenizer: The name of the tokenizer that counted it.
-        weight: What it adds to the log-likelihood of the answer, over that of the other languages.
+        weight: What it adds to the log-likelihood of the answer, over that of the runner-up.
         heard_at: A few times at which it is clearest, in seconds from the start of the recording.
     """
 
@@ -30,6 +30,22 @@ class Contribution(Record):
     tokenizer: str
     weight: float
     heard_at: tuple[float, ...]
+
+
+class Explained(Record):
+    """How much of an answer its n-grams account for.
+
+    Attributes:
+        against: The runner-up.
+        log_odds: Of the answer against that.
+        of_ngrams: What all the n-grams add to those log odds. The rest is from other classifiers, and from priors.
+        share: That as a share of the log odds. It is below 0 where the n-grams favour the runner-up.
+    """
+
+    against: str
+    log_odds: float
+    of_ngrams: float
+    share: float
 
 
 class Answer(Record):
@@ -47,6 +63,7 @@ class Answer(Record):
         speech_seconds: How much speech was scored.
         timeline: The spans of each language in order, if they were asked for.
         explanation: The n-grams that weighed most, heaviest first, if they were asked for.
+        explained: What they were weighed against, and how much all n-grams account for, if the model has any.
         error: What went wrong, with the status `error`.
         track: The channel's sound track, counted from 0, where a file has several.
         warning: What was lost from the audio, if any was.
@@ -61,11 +78,12 @@ class Answer(Record):
     speech_seconds: float = 0.0
     timeline: tuple[Span, ...] | None = None
     explanation: tuple[Contribution, ...] | None = None
+    explained: Explained | None = None
     error: str | None = None
     track: int | None = None
     warning: str | None = None
 
     def to_json(self) -> str:
         """The line that `identify --json` prints. `closest` and the fields from `timeline` on are left out if None."""
-        optional = ("closest", "timeline", "explanation", "error", "track", "warning")
+        optional = ("closest", "timeline", "explanation", "explained", "error", "track", "warning")
         return json.dumps(self.model_dump(exclude={name for name in optional if getattr(self, name) is None}))

@@ -54,11 +54,10 @@ class Candidates:
     def _pooled(self, by_class: Floats) -> Floats:
         return pool_dialects(by_class[:, self.allowed], self._classes[self.allowed].tolist(), self.level)[1]
 
-    def contrast(self, name: str) -> Floats:
-        """Weights on the classes that set those of `name` against the others."""
+    def members(self, name: str) -> Floats:
+        """Weights on the classes that sum to 1 over those of `name`."""
         of_name = np.array([at_level(label, self.level) == name for label in self._classes]) & self.allowed
-        others = ~of_name & self.allowed if len(self.names) > 1 else ~of_name
-        return of_name / of_name.sum() - others / max(1, others.sum())
+        return of_name / of_name.sum()
 
 
 def _require_known(names: Collection[str], valid: Sequence[str]) -> None:

@@ -4,6 +4,7 @@ from typing import Any
 
 from phonolid.inference.model import Model
 from phonolid.inference.provenance import Amount
+from phonolid.inference.transcription import tokenizers
 
 
 def describe(model: Model, stored_format: int | None) -> dict[str, Any]:
@@ -23,13 +24,15 @@ def describe(model: Model, stored_format: int | None) -> dict[str, Any]:
     if model.names:
         languages = {label: {"name": model.name_of(label), **languages[label]} for label in languages}
     if model.backgrounds:
-        languages = {label: {**languages[label], "covers": covered} for label, covered in coverage(model).items()}
+        covered = coverage(model)
+        languages = {label: {**languages[label], "covers": covered.get(label, [])} for label in languages}
     return {
         "format": stored_format,
         **provenance,
         "languages": languages,
         "encoders": [checkpoint.model_dump() for checkpoint in dict.fromkeys(checkpoints)],
         "branches": branches,
+        "tokenizers": list(tokenizers(model)),
         "backend": model.backend.kind,
         "shortcut": model.shortcut and model.shortcut.model_dump(exclude={"backend", "doubt"}),
         "held_out_accuracy": model.held_out_accuracy,
@@ -45,12 +48,14 @@ def coverage(model: Model) -> dict[str, list[str]]:
     """For each class, the world's languages that any of the model's backgrounds counts for it."""
     return {
         label: sorted({code for background in model.backgrounds.values() for code in background.covered(number)})
-        for number, label in enumerate(model.classes)
+        for number, label in enumerate(model.classes[: model.backend.heard_classes])
     }
 
 
 def held_out_as_text(model: Model) -> str:
     """The held-out accuracy in per cent, with its interval if the model has one."""
+    if model.held_out_accuracy is None:
+        return "not measured"
     accuracy = f"{100 * model.held_out_accuracy:.1f} %"
     if not model.held_out_interval:
         return accuracy

@@ -7,11 +7,12 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from phonolid.audio.sound import FRAMES_PER_SECOND, Sound
+from phonolid.classifiers.bigrams import Bigrams
 from phonolid.classifiers.vsm import Vsm
 from phonolid.core.records import Floats, Mask
 from phonolid.core.statistics import Statistics
 from phonolid.extractors.bank import Bank
-from phonolid.inference.answer import Contribution
+from phonolid.inference.answer import Contribution, Explained
 from phonolid.inference.pipeline import Pipeline
 
 _NGRAMS_LISTED, _TIMES_LISTED = 10, 3
@@ -21,6 +22,14 @@ _WINDOW_SECONDS = 0.6
 _USUAL_SECONDS = 10.0
 # An occurrence is listed only if the best one's count is at most so many times its own.
 _MOST_COUNT_RATIO = 3
+
+
+class Contest(NamedTuple):
+    """An answer `against` its runner-up: weights on the classes that `contrast` the two, and its `log_odds`."""
+
+    against: str
+    contrast: Floats
+    log_odds: float
 
 
 class _BankWeights(NamedTuple):
@@ -50,18 +59,31 @@ class _Ngram(NamedTuple):
 
 
 def explain(
-    pipeline: Pipeline, statistics: Sequence[Statistics], contrast: Floats, pieces: Iterable[tuple[float, Sound]]
-) -> tuple[Contribution, ...]:
-    """The n-grams of one segment that add most to a contrast of classes, heaviest first, with their times.
+    pipeline: Pipeline, statistics: Sequence[Statistics], contest: Contest, pieces: Iterable[tuple[float, Sound]]
+) -> tuple[tuple[Contribution, ...], Explained | None]:
+    """The n-grams of one segment that add most to its answer, heaviest first, and how much all of them add.
 
     `statistics` are those of each branch that the answer needed. `pieces` are the segment's sounds, each with its
     start in seconds.
     """
     shortcut = pipeline.shortcut if len(statistics) < len(pipeline.branches) else None
-    scales = (shortcut or pipeline).backend.stream_scales(statistics[0].seconds)[0]
-    ngrams = _heaviest(_bank_weights(pipeline, contrast, scales, statistics))
-    if not ngrams:
-        return ()
+    scales = (shortcut or pipeline).backend.scales_between(contest.contrast, statistics[0].seconds[0])
+    banks = list(_bank_weights(pipeline, contest.contrast, scales, statistics))
+    if not banks:
+        return (), None
+    total = float(sum(bank.weights.sum() for bank in banks))
+    explained = Explained(
+        against=contest.against,
+        log_odds=round(contest.log_odds, 3),
+        of_ngrams=round(total, 3),
+        share=round(total / contest.log_odds, 3) if contest.log_odds else 0,
+    )
+    return _with_times(pipeline, _heaviest(banks), pieces), explained
+
+
+def _with_times(
+    pipeline: Pipeline, ngrams: Sequence[_Ngram], pieces: Iterable[tuple[float, Sound]]
+) -> tuple[Contribution, ...]:
     occurrences: list[list[tuple[float, float]]] = [[] for _ in ngrams]
     for start, sound in pieces:
         frames = {number: pipeline.frames(number, sound) for number in {ngram.front_end for ngram in ngrams}}
@@ -79,7 +101,7 @@ def explain(
 
 
 def top_ngrams(pipeline: Pipeline) -> dict[str, tuple[list[Contribution], list[Contribution]]]:
-    """For each class, the phones and the longer n-grams with the most weight for it. Empty without SVMs."""
+    """For each class, the phones and the longer n-grams with the most weight for it. It may be empty."""
     scales = pipeline.backend.stream_scales(np.array([_USUAL_SECONDS]))[0]
     by_class = {}
     for name, indicator in zip(pipeline.classes, np.eye(len(pipeline.classes)), strict=True):
@@ -93,8 +115,8 @@ def top_ngrams(pipeline: Pipeline) -> dict[str, tuple[list[Contribution], list[C
 
 def _window_counts(pipeline: Pipeline, ngram: _Ngram, frames: Floats, sound: Sound) -> tuple[csr_matrix, Floats]:
     """The counts `[window, column]` of the n-gram's bank in short windows, and the time of each in the sound."""
-    frame_format = pipeline.front_ends[ngram.front_end].source.frame_format
-    frames = frame_format.without_padding(frames)
+    padded = pipeline.front_ends[ngram.front_end].source.frame_format
+    frames, frame_format = padded.without_padding(frames), padded.replaced(padding_frames=0)
     length = round(_WINDOW_SECONDS * frame_format.rate)
     firsts = np.arange(0, len(frames), length // 2)
     counts = ngram.bank.apply((frames[first : first + length] for first in firsts), frame_format).matrix
@@ -107,10 +129,10 @@ def _window_counts(pipeline: Pipeline, ngram: _Ngram, frames: Floats, sound: Sou
 def _bank_weights(
     pipeline: Pipeline, contrast: Floats, scales: Floats, statistics: Sequence[Statistics] = ()
 ) -> Iterator[_BankWeights]:
-    """The weights of each bank that SVMs read: for a unit of each column, or else for these statistics."""
+    """The weights of each bank under a linear classifier: for a unit of each column, or for these statistics."""
     for number, branch in enumerate(pipeline.branches[: len(statistics) or None]):
         branch_scales, scales = np.split(scales, [branch.classifier.streams])
-        if not isinstance(branch.classifier, Vsm):
+        if not isinstance(branch.classifier, Vsm | Bigrams):
             continue
         weights = branch.classifier.column_weights(contrast, branch_scales)
         if statistics:

@@ -16,8 +16,8 @@ from phonolid.core.statistics import Statistics
 from phonolid.errors import OptionError
 from phonolid.inference.answer import Answer, Status
 from phonolid.inference.candidates import Candidates
-from phonolid.inference.explanation import explain
-from phonolid.inference.levels import Level
+from phonolid.inference.explanation import Contest, explain
+from phonolid.inference.levels import Level, at_level
 from phonolid.inference.pipeline import Pipeline, Scored
 from phonolid.inference.timeline import timeline
 
@@ -122,8 +122,22 @@ class Identifier:
         if self.options.timeline:
             fields["timeline"] = timeline(self.pipeline, self.candidates, pieces())
         if self.options.explain:
-            fields["explanation"] = explain(self.pipeline, statistics, self.candidates.contrast(best), pieces())
+            fields["explanation"], fields["explained"] = explain(
+                self.pipeline, statistics, self._contest(best, scored), pieces()
+            )
         return fields
+
+    def _contest(self, best: str, scored: Scored) -> Contest:
+        """The answer against the runner-up, which is among all languages if no other is allowed."""
+        pipeline, field = self.pipeline, self.candidates
+        if len(field.names) == 1:
+            level = field.level if len({at_level(label, field.level) for label in pipeline.classes}) > 1 else "dialect"
+            field = Candidates(pipeline.classes, level, (), {}, pipeline.log_priors)
+        by_name = dict(zip(field.names, field.log_posteriors(scored.log_likelihoods)[0].tolist(), strict=True))
+        best = best if best in by_name else max(by_name, key=by_name.__getitem__)
+        of_best = by_name.pop(best)
+        against = max(by_name, key=by_name.__getitem__)
+        return Contest(against, field.members(best) - field.members(against), of_best - by_name[against])
 
     def _closest(self, best: str, statistics: list[Statistics]) -> str | None:
         """The likeliest of the world's languages, by the backgrounds that were heard or else by the model's classes."""

@@ -20,6 +20,7 @@ from phonolid.inference.model_format import read_model, write_model
 from phonolid.inference.pipeline import Pipeline
 from phonolid.inference.provenance import Provenance
 from phonolid.inference.ready import is_ready, read_ready
+from phonolid.inference.transcription import Transcriber, Transcription
 
 Audio = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes] | ArrayLike
 
@@ -34,7 +35,7 @@ class Model(Pipeline):
     Attributes:
         classes: Its labels.
         names: The English names of its languages, if they are known to be the world's, as in the ready model.
-        held_out_accuracy: Its accuracy in cross-validation or on the `dev` rows, from 0 to 1.
+        held_out_accuracy: Its accuracy in cross-validation or on the `dev` rows, from 0 to 1. Text gives none.
         held_out_interval: Its 95 % interval, which models of format 1 lack.
         held_out_recalls: The same accuracy for each language that had held-out speech, at the default level.
         no_better_than_chance: Whether it failed to beat guessing. If so, its probabilities are kept nearly equal.
@@ -42,7 +43,7 @@ class Model(Pipeline):
         training_fingerprints: Hashes of its training recordings and speakers, which models of format 1 lack.
     """
 
-    held_out_accuracy: float
+    held_out_accuracy: float | None
     held_out_interval: tuple[float, float] | None
     held_out_recalls: dict[str, float] = {}
     no_better_than_chance: bool
@@ -98,7 +99,7 @@ class Model(Pipeline):
             level: "language" pools dialects, and "dialect" does not. Default: "dialect" if there is one language.
             top: How many languages `probabilities` lists. Default: all.
             timeline: Also find where the language changes.
-            explain: Also list the n-grams that weighed most.
+            explain: Also list the n-grams that weighed most against the runner-up, and say how much all of them did.
 
         Raises:
             AudioError: The audio is missing or cannot be read.
@@ -118,6 +119,32 @@ class Model(Pipeline):
         identifier, name = Identifier(self, options), _name_of(audio)
         with Recording(_source(audio, rate), parse_raw(raw) if raw else None, name) as recording:
             return identifier.answers(recording, name)
+
+    def phones(
+        self,
+        audio: Audio,
+        rate: int | None = None,
+        *,
+        raw: str | None = None,
+        channel: int | None = None,
+        tokenizer: str | None = None,
+    ) -> list[Transcription]:
+        """Write down the phones of a recording, for each channel that has speech of its own.
+
+        >>> [phone.phone for phone in model.phones("hello.wav")[0].phones]
+        ['h', 'ə', 'l', 'oʊ']
+
+        Args:
+            audio: As for `identify`, and so are `rate`, `raw` and `channel`.
+            tokenizer: One of those that `phonolid info` lists. Default: the first recogniser, with all its phones.
+
+        Raises:
+            AudioError: The audio is missing or cannot be read.
+            OptionError: The model has no recogniser, or no such tokenizer.
+        """
+        transcriber, name = Transcriber(self, tokenizer, Options.checked(channel=channel).channel), _name_of(audio)
+        with Recording(_source(audio, rate), parse_raw(raw) if raw else None, name) as recording:
+            return transcriber.transcriptions(recording, name)
 
 
 def _name_of(audio: Audio) -> str | None:

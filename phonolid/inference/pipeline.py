@@ -26,6 +26,8 @@ from phonolid.extractors.kinds import AnyExtractor
 from phonolid.features.kinds import AnyFrameSource
 
 _ALL = slice(None)
+# What a classifier gives to the classes from text, which it does not know.
+_NO_SCORE = -1e4
 
 
 class FrontEnd(Record):
@@ -173,10 +175,20 @@ class Pipeline(Record):
             islice(remaining, first.stop), lambda unsettled: (of_branch.rows(unsettled) for of_branch in remaining)
         )
 
+    def speech_seconds(self, of_first_branch: Statistics) -> Floats:
+        """Each segment's seconds of speech, as the back end was fitted on them."""
+        seconds = of_first_branch.seconds
+        return seconds * ~self.non_speech.apply(of_first_branch) if self.non_speech else seconds
+
     def raw_scores(self, statistics: Iterable[Statistics], branches: slice = _ALL) -> Floats:
         """`[segment, stream, class]`: the scores of these branches' classifiers, side by side."""
         pairs = zip(self.branches[branches], statistics, strict=True)
-        return np.hstack([branch.classifier.apply(of_branch) for branch, of_branch in pairs])
+        by_branch = (branch.classifier.apply(of_branch) for branch, of_branch in pairs)
+        return np.hstack(list(map(self._for_all_classes, by_branch)))
+
+    def _for_all_classes(self, scores: Floats) -> Floats:
+        lacking = len(self.classes) - scores.shape[2]
+        return np.pad(scores, ((0, 0), (0, 0), (0, lacking)), constant_values=_NO_SCORE) if lacking else scores
 
     @property
     def _stages(self) -> tuple[slice, slice]:
@@ -191,8 +203,7 @@ class Pipeline(Record):
         first, later = self._stages
         others = iter(of_first)
         leading = next(others)
-        # The back end was fitted on the seconds of the first branch's frames.
-        seconds = leading.seconds * ~self.non_speech.apply(leading) if self.non_speech else leading.seconds
+        seconds = self.speech_seconds(leading)
         scores = self.raw_scores(chain([leading], others), first)
         if not (self.shortcut and self.branches[later]):
             return self._by_backend(scores, seconds)
@@ -209,7 +220,10 @@ class Pipeline(Record):
         if not self.out_of_set:
             return Scored(log_likelihoods, seconds, np.zeros(len(seconds), bool))
         unsure = _top_posteriors(log_likelihoods) <= self.out_of_set.most_posterior
-        return Scored(log_likelihoods, seconds, unsure & self.out_of_set.apply(scores, seconds))
+        # The detector knows nothing of the classes from text, and would refuse all their speech.
+        heard = self.backend.heard_classes
+        refusable = unsure & (log_likelihoods.argmax(axis=1) < heard)
+        return Scored(log_likelihoods, seconds, refusable & self.out_of_set.apply(scores[:, :, :heard], seconds))
 
     def _calibrated(self, backend: Backend, scores: Floats, seconds: Floats) -> Floats:
         log_likelihoods = backend.apply(scores, seconds)

@@ -31,6 +31,7 @@ class Provenance(Record):
     """The release that trained a model, on which day, as which preset or system of the recipe, and on how much.
 
     If speech was added to an earlier model, it `started_from` that, and its held-out accuracy is of the added speech.
+    `from_text` has the number of phones in the text of each language that had no recordings.
     A model of format 1 recorded none of this, so it has only the `version`.
     """
 
@@ -40,3 +41,4 @@ class Provenance(Record):
     system: str | None = None
     started_from: str | None = None
     languages: dict[str, Amount] = {}
+    from_text: dict[str, int] = {}

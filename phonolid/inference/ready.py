@@ -4,7 +4,6 @@ import os
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from phonolid.core import storage
@@ -12,9 +11,9 @@ from phonolid.errors import ModelError
 from phonolid.inference.model_format import holds_a_model
 from phonolid.inference.pipeline import Pipeline
 
-DEFAULT = "ready"
-NAMES = (DEFAULT, "ready-fast")
+DEFAULT, FAST = NAMES = ("ready", "ready-fast")
 FOLDER = Path(__file__).with_name("ready_models")
+_RECOGNISERS = Path(__file__).parents[1] / "phonotactics/recognisers"
 
 
 def is_ready(name: str | os.PathLike[str]) -> bool:
@@ -26,8 +25,7 @@ def read_ready[P: Pipeline](model_type: type[P], name: str, with_graphs: bool = 
     """A shipped model. Without its graphs it needs no download, and can be described but not run."""
     from phonolid.pretrained.conversion import Conversion
 
-    with storage.opened(FOLDER, name, ModelError) as (document, stored):
-        arrays = in_single_precision(stored)
+    document, arrays = read_stored(FOLDER, name)
     # Outside the block, since a failed download is no damage to the model.
     if with_graphs:
         for place, graph in document["graphs"].items():
@@ -35,6 +33,13 @@ def read_ready[P: Pipeline](model_type: type[P], name: str, with_graphs: bool = 
     return model_type.model_validate(document[name], context=arrays)
 
 
-def in_single_precision(stored: storage.Arrays) -> dict[str, NDArray[Any]]:
-    """The arrays of a shipped model, the largest of which are stored in half precision."""
-    return {place: array.astype(np.float32) if array.dtype == np.float16 else array for place, array in stored.items()}
+def read_stored(folder: Path, name: str) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
+    """The document and arrays of a model, with those that it has `borrowed` from another shipped record."""
+    with storage.opened(folder, name, ModelError) as (document, stored):
+        arrays = storage.in_single_precision(stored)
+    borrowed = document.get("borrowed", {})
+    for lender in {lender for lender, _ in borrowed.values()}:
+        with storage.opened(FOLDER if lender in NAMES else _RECOGNISERS, lender, ModelError) as (_, stored):
+            lent = {place: stored[there] for place, (owner, there) in borrowed.items() if owner == lender}
+            arrays |= storage.in_single_precision(lent)
+    return document, arrays

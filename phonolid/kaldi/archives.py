@@ -2,7 +2,9 @@
 
 import struct
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 
@@ -52,9 +54,20 @@ def batches(matrices: Iterable[Floats], rows: int) -> Iterator[list[Floats]]:
 
 
 def read_matrices(archive: Path) -> Iterator[Floats]:
-    """The matrices of an archive, in order and without their keys."""
-    import kaldi_native_io
+    """The matrices of an archive of floats, or of what `matrix_entry` compressed, in order and without their keys."""
+    with archive.open("rb") as file:
+        # Each entry is its key, a mark with the type, and the sizes. The first two end in spaces.
+        while _read_token(file):
+            if _read_token(file) == b"\0BCM3":
+                least, span, rows, columns = struct.unpack("<ffii", file.read(16))
+                codes = np.frombuffer(file.read(rows * columns), np.uint8)
+                values = np.multiply(codes, span / 255, dtype=np.float32)
+                values += np.float32(least)
+            else:
+                _, rows, _, columns = struct.unpack("<bibi", file.read(10))
+                values = np.fromfile(file, "<f4", rows * columns)
+            yield values.reshape(rows, columns)
 
-    with kaldi_native_io.SequentialFloatMatrixReader(f"ark:{archive}") as reader:
-        for _, matrix in reader:
-            yield np.array(matrix)
+
+def _read_token(file: BinaryIO) -> bytes:
+    return b"".join(takewhile(b" ".__ne__, iter(lambda: file.read(1), b"")))

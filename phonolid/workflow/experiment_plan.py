@@ -18,10 +18,14 @@ from phonolid.workflow.jobs.comparisons import Compare
 from phonolid.workflow.jobs.genders import FindGenders
 from phonolid.workflow.jobs.languages import TabulateLanguages
 from phonolid.workflow.jobs.overlap import CheckOverlap
-from phonolid.workflow.jobs.report import WriteReport
+from phonolid.workflow.jobs.parts import LinkParts
+from phonolid.workflow.jobs.report import Findings, WriteReport
 from phonolid.workflow.jobs.results import ScoredTests, TabulateResults
 from phonolid.workflow.jobs.scores import Score
+from phonolid.workflow.jobs.segments import Use
 from phonolid.workflow.jobs.trials import WriteTrials
+from phonolid.workflow.jobs.typeset import Typeset
+from phonolid.workflow.system_parts import TRAINING, BranchParts, SystemParts
 
 # Labels go into the names of folders, whose length is limited.
 _LONGEST_BRANCH_LABEL = 100
@@ -56,17 +60,16 @@ class ExperimentPlan(FrontEndPlan):
         scored, models = self.scored(self.config.variants(experiment.systems))
         results = self.add(TabulateResults(scored=scored))
         comparisons = self.add(Compare(scored=scored, pairs=self._compared_pairs()))
-        report = WriteReport(
-            experiment=self.name,
-            scored=scored,
-            models=models,
-            results=results,
-            comparisons=comparisons,
-            sweeps={name: self.config.sweeps[name] for name in experiment.systems if name in self.config.sweeps},
-            configuration=self.configuration(),
+        sweeps = {name: self.config.sweeps[name] for name in experiment.systems if name in self.config.sweeps}
+        findings = Findings(scored=scored, models=models, results=results, comparisons=comparisons, sweeps=sweeps)
+        summaries = (
+            TabulateLanguages(scored=scored),
+            WriteTrials(scored=scored),
+            WriteReport(experiment=self.name, findings=findings, configuration=self.configuration()),
+            Typeset(findings=findings),
         )
-        summaries = [self.add(job) for job in (TabulateLanguages(scored=scored), WriteTrials(scored=scored), report)]
-        return [str(output) for output in (results, *summaries, *self.kaldi_data)]
+        parts = map(self.parts, models)
+        return [str(output) for output in (results, *map(self.add, summaries), *parts, *self.kaldi_data)]
 
     def _compared_pairs(self) -> tuple[tuple[str, str], ...]:
         """Each system that is tested against a baseline, with that baseline."""
@@ -150,6 +153,24 @@ class ExperimentPlan(FrontEndPlan):
             counts.append(tuple(self.counts(extractor, [corpus], "test") for extractor in branch.extractors))
         job = Score(model=model, segments=segments, counts=tuple(counts), overlap_checked=self.shared(check, corpus))
         return self.add(job, system=name, corpus=corpus)
+
+    def parts(self, name: str) -> Path:
+        """Add the job that links a system's folder to all that it is made of, and return the folder of links."""
+        experiment = self.experiment
+        uses: dict[str, tuple[Sequence[str], Use]] = {TRAINING: (experiment.train, "train")}
+        uses |= {corpus: ([corpus], "test") for corpus in experiment.test_corpora}
+        branches = [
+            BranchParts(
+                classifier=self.classifier(branch).classifier,
+                recognisers=tuple(each.recogniser for each in branch.extractors if each.recogniser),
+                extractors=tuple(each.folder for each in branch.extractors),
+                counts={key: tuple(self.counts(each, *use) for each in branch.extractors) for key, use in uses.items()},
+            )
+            for branch in self.branches(name)
+        ]
+        segments = {key: tuple(self.segments(each, use) for each in corpora) for key, (corpora, use) in uses.items()}
+        parts = SystemParts(folds=self.folds(), segments=segments, branches=tuple(branches))
+        return self.add(LinkParts(parts=parts), system=name)
 
     def configuration(self) -> str:
         """All of the configuration that this experiment uses, as YAML, with a system for each step of a sweep."""

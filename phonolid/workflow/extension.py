@@ -34,6 +34,8 @@ _ALIKE_SHARE = 0.8
 
 def require_extensible(model: Model, name: str) -> None:
     """Raise a ModelError unless some classifier of the model can learn without its old speech."""
+    if model.backend.heard_classes < len(model.classes):
+        raise ModelError(f"{name}: no recordings can be added once it has text. Add them first, and then the text.")
     if not _extensible(model)[: model.shortcut.branches if model.shortcut else None].any():
         raise ModelError(
             f"{name}: nothing can be added to it without its old audio. Train on the old and the new together."
@@ -73,7 +75,11 @@ def extend_model(
         held_out_interval=accuracy.interval,
         held_out_recalls=model.held_out_recalls | accuracy.recalls,
         provenance=Provenance(
-            version=version("phonolid"), date=datetime.date.today(), started_from=name, languages=amounts
+            version=version("phonolid"),
+            date=datetime.date.today(),
+            started_from=name,
+            languages=amounts,
+            from_text=model.provenance.from_text,
         ),
         training_fingerprints=fingerprints and fingerprints.joined(Fingerprints.of(rows)),
     )

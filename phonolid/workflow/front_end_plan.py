@@ -40,12 +40,13 @@ class ExtractorInput:
 
 @dataclass(frozen=True)
 class PlannedExtractor:
-    """The `folder` in which an extractor will lie, and the frames that it reads."""
+    """The `folder` in which an extractor will lie, the frames that it reads, and its recogniser's folder."""
 
     label: str
     frames: FrameChoice
     folder: Path
     memorises: bool
+    recogniser: Path | None
 
 
 class FrontEndPlan:
@@ -168,7 +169,8 @@ class FrontEndPlan:
         )
         label = f"{source.label}-{settings.label}"
         folder = self.shared(job, f"{label}-{self.training_label}" if sample else label)
-        return PlannedExtractor(label, source.frames, folder, settings.memorises)
+        recogniser = source.recogniser.folder if source.recogniser else None
+        return PlannedExtractor(label, source.frames, folder, settings.memorises, recogniser)
 
     def counts(self, extractor: PlannedExtractor, corpora: Sequence[str], use: Use) -> tuple[Path, ...]:
         """An extractor's statistics of these corpora, by shard."""
@@ -182,8 +184,8 @@ class FrontEndPlan:
     def training_speech(self, recogniser: str) -> tuple[Sequence[str], Use]:
         """The corpora that a recogniser learns from, and the use that they are put to."""
         needs = self.config.recognisers[recogniser].needs()
-        if needs.corpus:
-            return [self.config.available(needs.corpus)], "transcribed"
+        if needs.corpora:
+            return list(map(self.config.available, needs.corpora)), "transcribed"
         corpora = self.experiment.train if needs.speech else ()
         return corpora, "train"
 

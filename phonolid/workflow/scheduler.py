@@ -37,7 +37,7 @@ class Scheduler:
                 self._chains[path] = max(self._chains[path], 1 + self._chains[output])
         self.to_do = [output for output in order if not self._is_done(output)]
 
-    def run(self, finished: Callable[[Job], None]) -> None:
+    def run(self, finished: Callable[[], None]) -> None:
         """Run all that is to do, and call `finished` after each job. A failure is raised once the others have ended."""
         waiting = sorted(self.to_do, key=lambda output: -self._chains[output])
         unfinished = set(waiting)
@@ -55,7 +55,7 @@ class Scheduler:
                     output = running.pop(future)
                     if future.result():
                         unfinished.remove(output)
-                        finished(self._jobs[output])
+                        finished()
                     else:
                         log = self._root / log_of(self._jobs[output].step, output)
                         failures.append(cause_of_failure(log) or f"The job for {output} was interrupted.")

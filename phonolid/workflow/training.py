@@ -2,8 +2,6 @@
 
 import itertools
 import shutil
-import sys
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,23 +9,27 @@ from typing import Any
 
 from phonolid.config.loading import RECIPE, load_config
 from phonolid.config.schema import Config
-from phonolid.core.progress import ProgressBar
-from phonolid.core.text import user_path
+from phonolid.core.extras import has_recipe, require_recipe
+from phonolid.core.progress import StepProgress
+from phonolid.core.text import folded, user_path
 from phonolid.corpus.data import read_data, warn_of_ignored_columns
 from phonolid.corpus.manifest import Row, write_manifest
-from phonolid.corpus.validation import validate
+from phonolid.corpus.validation import Scan, validate
 from phonolid.errors import OptionError, PhonolidError, raise_faults
 from phonolid.inference import ready
 from phonolid.inference.description import coverage, held_out_as_text
 from phonolid.inference.model import Model
+from phonolid.phonotactics.ipa import Inventory
+from phonolid.phonotactics.recognisers import shipped
+from phonolid.phonotactics.texts import SpokenText, pronounce_folder
 from phonolid.pretrained.decoder_graph import least_padding_seconds, names_languages
 from phonolid.workflow.estimate import estimate
 from phonolid.workflow.experiment_plan import ancestors
 from phonolid.workflow.extension import extend_model, require_extensible
-from phonolid.workflow.job import Job
+from phonolid.workflow.from_text import bigram_branch, model_from_text, recogniser_of, with_text
 from phonolid.workflow.plan import Plan
 from phonolid.workflow.scheduler import Scheduler
-from phonolid.workflow.work_folder import work_folder
+from phonolid.workflow.work_folder import WorkFolder, work_folder
 
 PRESETS = ("pretrained", "scratch")
 
@@ -44,6 +46,7 @@ class Method:
     preset: str = "pretrained"
     encoder: str | None = None
     start_from: str | None = None
+    text: Path | None = None
     world: str = ready.DEFAULT
 
     def __post_init__(self) -> None:
@@ -53,48 +56,102 @@ class Method:
             raise OptionError("--preset scratch uses no encoder.")
         if self.start_from is not None and (self.encoder or self.preset == "scratch"):
             raise OptionError("--from keeps that model's own parts, so it takes no --preset or --encoder.")
+        if self.text and not self.has_universal_phones:
+            raise OptionError("--text needs the universal recogniser, which hears Whisper base in the default preset.")
+        if self.text or self.preset == "scratch":
+            require_recipe("--text" if self.text else "--preset scratch")
+
+    @property
+    def has_universal_phones(self) -> bool:
+        return self.preset == "pretrained" and self.encoder in (None, shipped.FRAMES.model)
 
 
 def train_model(
-    data: Path, out: Path, method: Method, channel: int | None, allow_commands: bool, cores: int, quiet: bool
+    data: Path | None, out: Path, method: Method, channel: int | None, allow_commands: bool, cores: int, quiet: bool
 ) -> Model:
     """Validate the data, train, and save the model in `out`. The other arguments are those of `phonolid.train`."""
+    if not (data or method.text):
+        raise OptionError("Name the recordings to train on, or give --text.")
     say: Callable[[str], None] = (lambda _: None) if quiet else print
     with work_folder(out, say) as work:
-        earlier, name = None, Path(method.start_from or "").absolute().name
+        model, name = None, Path(method.start_from or "text").absolute().name
         if method.start_from is not None:
-            earlier = Model.load(method.start_from)
-            require_extensible(earlier, method.start_from)
-        say(f"Checking {data} ...")
-        listed = read_data(data, channel, work.path / "audio" if allow_commands else None)
-        warn_of_ignored_columns(data)
-        validation = validate(listed, cores, scan_test_rows=False, one_language=earlier is not None)
-        say(validation.as_text())
-        if validation.faults and quiet:
-            raise_faults(["Nothing was trained. Correct these faults first:", *validation.faults])
-        if validation.faults:
-            raise PhonolidError("Nothing was trained. Correct the faults above first.")
-        if not validation.scans:
-            raise PhonolidError(f"{data}: has only test rows, which are never trained on")
-        rows = [scan.row for scan in validation.scans if scan.has_speech]
-        minutes = sum(scan.seconds for scan in validation.scans) / 60
-        config = _configuration(work.path / "data.tsv", method, minutes, say)
-        cutting = config.experiments["model"].cutting
-        if earlier:
-            say(f"Adding {minutes:.1f} minutes of audio to {name}.")
-            model = extend_model(earlier, name, rows, cutting, cores, say)
-        else:
-            doing = "Resuming" if work.resumed else "Training"
-            say(f"{doing} the {method.preset} preset on {minutes:.1f} minutes of audio.")
-            speech_hours = sum(scan.speech_seconds for scan in validation.scans) / 3600
-            costs = "one-encoder" if method.encoder else method.preset
-            say(estimate(costs, speech_hours, len(cutting.copies), cores, shutil.disk_usage(out).free))
-            write_manifest(work.path / "data.tsv", rows)
-            model = _run_preset(config, method.preset, work.path, cores, quiet)
+            model = Model.load(method.start_from)
+            if data:
+                require_extensible(model, method.start_from)
+        texts = _pronounced(method, model, cores, say)
+        scans: Sequence[Scan] = ()
+        if data:
+            say(f"Checking {data} ...")
+            listed = read_data(data, channel, work.path / "audio" if allow_commands else None)
+            warn_of_ignored_columns(data)
+            scans = _validated(data, listed, bool(model or texts), cores, quiet)
+        rows = [scan.row for scan in scans if scan.has_speech]
+        heard = {folded(row.language) for row in rows}
+        if not model and len(heard) < 2:
+            if len(heard | set(map(folded, texts))) < 2:
+                raise PhonolidError("Training needs two languages or more. To add one to a model, give --from.")
+            # One language's recordings cannot train the preset, so they are added to the texts.
+            model, texts = model_from_text(Model.load(ready.FAST), texts), {}
+        if rows:
+            model = _learn_recordings(model, name, scans, method, work, cores, quiet)
+        elif model and method.start_from is not None:
+            model = model.replaced(provenance=model.provenance.replaced(started_from=name))
+        assert model
+        model = with_text(model, texts, say) if texts else model
         model.save(out)
     say(f"The model is in {out}.")
     say(_summary(model, rows))
     return model
+
+
+def _pronounced(method: Method, earlier: Model | None, cores: int, say: Callable[[str], None]) -> dict[str, SpokenText]:
+    """The phones of any texts, which are read before all else, so that a fault in one costs no training."""
+    if not method.text:
+        return {}
+    if earlier:
+        recogniser = recogniser_of(earlier.branches[bigram_branch(earlier, str(method.start_from))])
+    else:
+        recogniser = shipped.shipped_recogniser()
+    texts = pronounce_folder(method.text, Inventory(recogniser.phones), cores)
+    for label, text in texts.items():
+        say(f"{label}: {len(text.phones):,} phones of text")
+        for remark in text.remarks:
+            say(f"warning: {remark}")
+    return texts
+
+
+def _validated(data: Path, rows: Sequence[Row], one_language: bool, cores: int, quiet: bool) -> Sequence[Scan]:
+    validation = validate(rows, cores, scan_test_rows=False, one_language=one_language)
+    if not quiet:
+        print(validation.as_text())
+    if validation.faults and quiet:
+        raise_faults(["Nothing was trained. Correct these faults first:", *validation.faults])
+    if validation.faults:
+        raise PhonolidError("Nothing was trained. Correct the faults above first.")
+    if not validation.scans:
+        raise PhonolidError(f"{data}: has only test rows, which are never trained on")
+    return validation.scans
+
+
+def _learn_recordings(
+    earlier: Model | None, name: str, scans: Sequence[Scan], method: Method, work: WorkFolder, cores: int, quiet: bool
+) -> Model:
+    """A new model of these recordings, or an `earlier` one of that name with them added."""
+    say: Callable[[str], None] = (lambda _: None) if quiet else print
+    rows = [scan.row for scan in scans if scan.has_speech]
+    minutes = sum(scan.seconds for scan in scans) / 60
+    config = _configuration(work.path / "data.tsv", method, minutes, say)
+    cutting = config.experiments["model"].cutting
+    if earlier:
+        say(f"Adding {minutes:.1f} minutes of audio to {name}.")
+        return extend_model(earlier, name, rows, cutting, cores, say)
+    say(f"{'Resuming' if work.resumed else 'Training'} the {method.preset} preset on {minutes:.1f} minutes of audio.")
+    speech_hours = sum(scan.speech_seconds for scan in scans) / 3600
+    costs = "one-encoder" if method.encoder else method.preset
+    say(estimate(costs, speech_hours, len(cutting.copies), cores, shutil.disk_usage(work.path).free))
+    write_manifest(work.path / "data.tsv", rows)
+    return _run_preset(config, method.preset, work.path, cores, quiet)
 
 
 def _configuration(manifest: Path, method: Method, minutes: float, say: Callable[[str], None]) -> Config:
@@ -110,7 +167,13 @@ def _configuration(manifest: Path, method: Method, minutes: float, say: Callable
         folder = user_path(method.encoder)
         checkpoint = str(folder.absolute()) if folder.is_dir() else method.encoder
         frames: dict[str, Any] = {"frames": {"model": checkpoint}}
-        members = ["embedding", "background", "encoder-ppr"]
+        members = ["embedding", "background"]
+        if method.has_universal_phones:
+            members.append("ipa-bigrams")
+        elif has_recipe():
+            members.append("encoder-ppr")
+        else:
+            say(f"warning: n-grams on {method.encoder} need the extra `recipe`, so this model will have no phones.")
         if not names_languages(checkpoint):
             say(f"warning: {method.encoder} names no languages, so speech in others will seldom be `unknown`.")
             members.remove("background")
@@ -134,27 +197,22 @@ def _run_preset(config: Config, preset: str, work: Path, cores: int, quiet: bool
 
 
 def _run_with_progress(scheduler: Scheduler, quiet: bool) -> None:
-    """Run the jobs. A terminal gets a progress bar, and a log gets a line for each job."""
-    started = time.monotonic()
-    total = len(scheduler.to_do)
     numbers = itertools.count(1)
-    with ProgressBar("Training", total, "jobs") as bar:
-
-        def finished(job: Job) -> None:
-            bar.set_postfix_str(job.step, refresh=False)
-            bar.update()
-            if bar.disable and not quiet:
-                seconds = time.monotonic() - started
-                print(f"{seconds:5.0f} s  {next(numbers)} of {total} steps done: {job.step}", file=sys.stderr)
-
+    with StepProgress("Training", quiet) as progress:
         try:
-            scheduler.run(finished)
+            scheduler.run(lambda: progress.reach(next(numbers), len(scheduler.to_do)))
         except PhonolidError as error:
             raise PhonolidError(f"{error}\nThe same command resumes from here.") from None
 
 
 def _summary(model: Model, rows: Sequence[Row]) -> str:
     lines = []
+    if from_text := model.provenance.from_text:
+        lines.append(
+            f"Learned from text, and so not measured: {', '.join(from_text)}. Try `phonolid evaluate` on them."
+        )
+    if not rows:
+        return "\n".join(lines)
     if model.backgrounds:
         covers = (f"{label}: {' '.join(codes) or 'none'}" for label, codes in coverage(model).items())
         lines.append(f"The world's languages that its classes cover, by their sound: {'; '.join(covers)}.")

@@ -1,6 +1,8 @@
 """Finds the world's languages for an encoder: in a model that was fitted on its frames, or else in its own decoder."""
 
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -9,16 +11,15 @@ from phonolid.classifiers.decoder import DecoderClassifier
 from phonolid.classifiers.embedding import Embedding
 from phonolid.classifiers.protocol import WorldChoice
 from phonolid.classifiers.world import World
-from phonolid.core import storage
 from phonolid.core.statistics import Statistics
 from phonolid.core.text import user_path
 from phonolid.corpus.labels import language_of
 from phonolid.corpus.world import english_names
-from phonolid.errors import ModelError
 from phonolid.features.encoder import Encoder
 from phonolid.inference import ready
 from phonolid.pretrained.decoder_graph import language_tokens
 
+_CLASSIFIERS = ("embedding", "decoder")
 # Of the five streams of a world, only Whisper's log posteriors count.
 _DECODER_SCALES = np.array([[0.0, 0, 1, 0, 0], [0, 0, 0, 0, 0]])
 
@@ -36,24 +37,32 @@ def find_world(choice: WorldChoice, statistics: Statistics) -> World:
     Only the parts that it needs are built. A whole model would make all classifiers depend on the back ends' code.
     """
     path = world_file(choice)
-    with storage.opened(path.parent, path.stem, ModelError) as (document, stored):
-        model, arrays = document[path.stem], ready.in_single_precision(stored)
-        calibrations = model["backend"].get("members", [model["backend"]])
-        sizes = zip(calibrations, model["branches"][::2], model["branches"][1::2], strict=False)
-        for calibration, pooled, decoded in sizes:
-            source = model["front_ends"][pooled["front_ends"][0]]["source"]
-            if choice.frames.gives_frames_of(Encoder.model_validate(source, context=arrays)):
-                classes = model["classes"]
-                parts = {
-                    "languages": classes,
-                    "names": {label: model["names"].get(language_of(label), label) for label in classes},
-                    "log_priors": model["log_priors"] or np.zeros(len(classes)),
-                    "frames": pooled["classifier"],
-                    "decoder": decoded["classifier"],
-                    "calibration": calibration,
-                }
-                return World.model_validate(parts, context=arrays)
+    document, arrays = ready.read_stored(path.parent, path.stem)
+    model = document[path.stem]
+    by_kind = ([each for each in model["branches"] if each["classifier"]["kind"] == kind] for kind in _CLASSIFIERS)
+    calibrations = (each for each in _leaves(model["backend"]) if arrays[each["scales"]].shape == _DECODER_SCALES.shape)
+    for pooled, decoded, calibration in zip(*by_kind, calibrations, strict=False):
+        source = model["front_ends"][pooled["front_ends"][0]]["source"]
+        if choice.frames.gives_frames_of(Encoder.model_validate(source, context=arrays)):
+            classes = model["classes"]
+            parts = {
+                "languages": classes,
+                "names": {label: model["names"].get(language_of(label), label) for label in classes},
+                "log_priors": model["log_priors"] or np.zeros(len(classes)),
+                "frames": pooled["classifier"],
+                "decoder": decoded["classifier"],
+                "calibration": calibration,
+            }
+            return World.model_validate(parts, context=arrays)
     return _of_decoder(choice.frames.model, statistics)
+
+
+def _leaves(backend: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """The calibrations that read classifiers directly, in a stored back end."""
+    if backend["kind"] == "calibration":
+        yield backend
+    for member in backend.get("members", ()):
+        yield from _leaves(member)
 
 
 def _of_decoder(checkpoint: str, statistics: Statistics) -> World:

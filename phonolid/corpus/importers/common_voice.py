@@ -10,11 +10,9 @@ import logging
 from collections.abc import Iterator
 from pathlib import Path
 
-from phonolid.core.randomness import seeded
-from phonolid.corpus.importers.locales import locale_folders, locale_label, unquoted
+from phonolid.corpus.importers.locales import clip_limit, drawn, locale_folders, locale_label, unquoted
 from phonolid.corpus.manifest import SPLITS, Row
 from phonolid.corpus.table import read_table
-from phonolid.errors import PhonolidError
 
 log = logging.getLogger(__name__)
 
@@ -29,13 +27,12 @@ def import_common_voice(folder: str, languages: str = "", clips: str = "") -> It
         languages: The locales to take, with commas between. If empty, all are taken.
         clips: The most clips to draw from each split of each locale. If empty, all are taken.
     """
-    if clips and not clips.isdecimal():
-        raise PhonolidError(f"`clips` is a number, not {clips!r}")
+    most = clip_limit(clips)
     locales = locale_folders(folder, "clips", languages)
     # Each locale is split by itself, so someone who speaks two may be on both sides.
     held_out: set[str] = set()
     for split in reversed(SPLITS):
-        listed = [row for locale in locales for row in _listed(locale, split, int(clips) if clips else None)]
+        listed = [row for locale in locales for row in _listed(locale, split, most)]
         kept = [row for row in listed if row.speaker not in held_out]
         if len(kept) < len(listed):
             log.warning(
@@ -54,8 +51,6 @@ def _listed(locale: Path, split: str, most: int | None) -> list[Row]:
     found = [entry for entry in entries if Path(entry.get("path", "")).stem in present]
     if len(found) < len(entries):
         log.warning("%s: %d of its %d clips are missing, and left out", path, len(entries) - len(found), len(entries))
-    order = seeded(locale.name + split).permutation(len(found))
-    drawn = [found[number] for number in sorted(order[:most])]
     return [
         Row(
             origin=f"{path}:{entry['line']}",
@@ -67,5 +62,5 @@ def _listed(locale: Path, split: str, most: int | None) -> list[Row]:
             text=unquoted(entry.get("sentence", "")),
             gender=entry.get("gender", ""),
         )
-        for entry in drawn
+        for entry in drawn(found, most, locale, split)
     ]

@@ -4,6 +4,7 @@
 
 Archives are unpacked beside the manifest. Labels are those of the Common Voice importer: ta_in is ta, and
 cmn_hans_cn is zh.CN. --languages names locales, and --splits splits, with commas between.
+--clips draws at most so many from each split of each.
 """
 
 import shutil
@@ -12,7 +13,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path, PurePosixPath
 
 from phonolid.core.files import read_text
-from phonolid.corpus.importers.locales import locale_folders, locale_label, unquoted
+from phonolid.corpus.importers.locales import clip_limit, drawn, locale_folders, locale_label, unquoted
 from phonolid.corpus.manifest import Row, parse_split
 from phonolid.errors import PhonolidError, raise_faults
 
@@ -20,7 +21,9 @@ from phonolid.errors import PhonolidError, raise_faults
 _FILE, _TEXT, _ALL_COLUMNS = 1, 2, 7
 
 
-def import_fleurs(folder: str, out: Path, languages: str = "", splits: str = "train,dev,test") -> Iterator[Row]:
+def import_fleurs(
+    folder: str, out: Path, languages: str = "", splits: str = "train,dev,test", clips: str = ""
+) -> Iterator[Row]:
     """Yield a row for each recording, with its text and gender.
 
     Args:
@@ -28,11 +31,13 @@ def import_fleurs(folder: str, out: Path, languages: str = "", splits: str = "tr
         out: The manifest's folder, into which archives are unpacked.
         languages: The locales to take, with commas between. If empty, all are taken.
         splits: The splits to take, with commas between.
+        clips: The most clips to draw from each split of each locale. If empty, all are taken.
     """
+    most = clip_limit(clips)
     for locale in locale_folders(folder, "audio", languages):
         for split in splits.split(","):
             path, audio = locale / f"{split}.tsv", locale / "audio" / split
-            lines = _read_lines(path)
+            lines = dict(drawn(list(_read_lines(path).items()), most, locale, split))
             if not audio.is_dir():
                 audio = out / locale.name / split
                 _unpack(locale / "audio" / f"{split}.tar.gz", {cells[_FILE] for cells in lines.values()}, audio)

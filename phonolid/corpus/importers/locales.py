@@ -1,8 +1,10 @@
 """What the importers of Common Voice and FLEURS share: locales, their labels, and sentences."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
+from phonolid.core.randomness import seeded
 from phonolid.errors import PhonolidError, raise_faults
 
 # A locale's region is otherwise no dialect, and is left out.
@@ -31,6 +33,19 @@ def locale_folders(folder: str, inner: str, wanted: str) -> list[Path]:
     names = [name.strip().lower() for name in wanted.split(",")] if wanted else list(found)
     raise_faults([f"{folder}: has no {name}; it has {', '.join(found)}" for name in names if name not in found])
     return [found[name] for name in names]
+
+
+def clip_limit(clips: str) -> int | None:
+    """The option `clips` as a number, or None if it is empty."""
+    if clips and not clips.isdecimal():
+        raise PhonolidError(f"`clips` is a number, not {clips!r}")
+    return int(clips) if clips else None
+
+
+def drawn[T](entries: Sequence[T], most: int | None, locale: Path, split: str) -> list[T]:
+    """A seeded sample of at most so many of a split's entries, in their order."""
+    order = seeded(locale.name + split).permutation(len(entries))
+    return [entries[number] for number in sorted(order[:most])]
 
 
 def locale_label(locale: str) -> str:

@@ -53,10 +53,14 @@ def align(scores: Floats, search: Search, grammar: Grammar) -> Ints:
     return path % (STATES * size)
 
 
+def phone_starts(states: Ints) -> Ints:
+    """The frames at which an alignment of states enters a phone."""
+    return np.flatnonzero((states % STATES == 0) & (np.diff(states, prepend=-1) != 0))
+
+
 def phone_string(states: Ints) -> Ints:
     """The phones that an alignment of states passes through, in order."""
-    entered = (states % STATES == 0) & (np.diff(states, prepend=-1) != 0)
-    return states[entered] // STATES
+    return states[phone_starts(states)] // STATES
 
 
 def _ngram_counts(phones: Ints, grammar: Grammar, order: int) -> list[Floats]:

@@ -1,11 +1,13 @@
 """Expected n-gram counts from the lattices of Kaldi's decoder."""
 
+import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Literal
 
 from pydantic import Field, PositiveFloat
 
+from phonolid.core.files import atomic
 from phonolid.core.records import Floats
 from phonolid.core.topology import STATES
 from phonolid.errors import PhonolidError
@@ -16,10 +18,13 @@ from phonolid.kaldi.programs import run, scratch_folder
 from phonolid.phonotactics.counting.lattice_counts import expected_counts
 from phonolid.phonotactics.counting.protocol import Counter, CounterSettings
 from phonolid.phonotactics.counting.search import Search
-from phonolid.phonotactics.grammars.export import compile_grammar
+from phonolid.phonotactics.grammars.export import compile_grammar, write_symbols
+from phonolid.phonotactics.grammars.grammar import Grammar
+from phonolid.phonotactics.recognisers.recogniser import Recogniser
 
 # Enough to hide the start of a process, and few enough to hold the lattices in memory.
 _BATCH_FRAMES = 12_000
+_WRITTEN_BEAM, _WRITTEN_LATTICE_BEAM = 13, 4
 
 
 class LatticeSettings(CounterSettings):
@@ -46,10 +51,7 @@ class LatticeCounter(Counter):
         scales = f"--acoustic-scale={search.acoustic_scale} --lm-scale=1"
         to_acceptors = f"lattice-to-fst {scales} --rm-eps=false ark:- ark:-"
         with scratch_folder() as folder:
-            write_flat_model(folder, search.self_loops)
-            for number, grammar in enumerate(search.grammars):
-                compile_grammar(folder / "G.fst", grammar, search.acoustic_scale)
-                compile_graph(folder, len(search.self_loops), "G.fst", f"HCLG.{number}.fst")
+            _write_graphs(folder, search)
             for batch in batches(windows, _BATCH_FRAMES):
                 decodable = [i for i, scores in enumerate(batch) if len(scores) >= STATES]
                 if not decodable:
@@ -78,3 +80,30 @@ class LatticeCounter(Counter):
             f"--acoustic-scale={acoustic_scale} --beam={self.beam} --lattice-beam={self.lattice_beam} --min-active=0 "
             f"--determinize-lattice={str(self.determinize).lower()} --allow-partial=true"
         )
+
+
+def write_lattices(
+    path: Path, windows: Iterable[tuple[str, Floats]], recogniser: Recogniser, grammar: Grammar, acoustic_scale: float
+) -> None:
+    """Write Kaldi's text archive of the lattices of these keys' frames, and beside it `phones.txt` and `final.mdl`.
+
+    The lattices' words are the phones, and their acoustic costs are unscaled.
+    """
+    decoder = LatticeCounter(beam=_WRITTEN_BEAM, lattice_beam=_WRITTEN_LATTICE_BEAM, determinize=True)
+    search = Search(recogniser.self_loops, [grammar], acoustic_scale, order=1)
+    score = recogniser.scorer(range(len(recogniser.phones)))
+    with scratch_folder() as folder, atomic(path) as unfinished, unfinished.open("wb") as archive:
+        _write_graphs(folder, search)
+        write_symbols(path.with_name("phones.txt"), recogniser.phones)
+        shutil.copyfile(folder / "0.mdl", path.with_name("final.mdl"))
+        for key, frames in windows:
+            lattice = decoder.make(folder, "HCLG.0.fst", matrix_entry(key, score(frames)), search)
+            archive.write(run("lattice-copy ark:- ark,t:-", folder, lattice))
+
+
+def _write_graphs(folder: Path, search: Search) -> None:
+    """Write `0.mdl`, and for each grammar by its number `HCLG.NUMBER.fst`."""
+    write_flat_model(folder, search.self_loops)
+    for number, grammar in enumerate(search.grammars):
+        compile_grammar(folder / "G.fst", grammar, search.acoustic_scale)
+        compile_graph(folder, len(search.self_loops), "G.fst", f"HCLG.{number}.fst")

@@ -9,6 +9,14 @@ from pydantic import model_validator
 from phonolid.core.records import Array, Floats, Ints, Record
 
 
+class Choice(Record):
+    """Why a TOPT has its phones: they are `ranked` by their `abilities`, and it was kept for any `merit`."""
+
+    ranked: tuple[int, ...]
+    abilities: tuple[float, ...]
+    merit: float | None = None
+
+
 class Grammar(Record):
     """A deterministic acceptor whose states are histories, all of them final.
 
@@ -23,6 +31,7 @@ class Grammar(Record):
     log_weights: Array
     scale: float = 1.0
     four_grams: Array | None = None
+    choice: Choice | None = None
 
     @classmethod
     def loop(cls, name: str, phones: Sequence[int]) -> Self:

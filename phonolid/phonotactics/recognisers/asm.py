@@ -41,7 +41,7 @@ class AsmSettings(RecogniserSettings):
     dimensions: PositiveInt = Field(default=48, description="Wider frames are projected down to this many.")
 
     def needs(self) -> RecogniserNeeds:
-        return RecogniserNeeds(frames=self.frames, speech=True, corpus=self.corpus)
+        return RecogniserNeeds(frames=self.frames, speech=True, corpora=(self.corpus,) if self.corpus else ())
 
     def fit(self, data: RecogniserData) -> Recogniser:
         projection, frames = reduced(data.sample(self.minutes, self.seed), self.dimensions)

@@ -13,6 +13,8 @@ from phonolid.core.records import Floats, Ints, Mask
 # Smaller posteriors would only make denormal numbers.
 _LEAST_POSTERIOR = 1e-8
 _WEIGHT_DECAY = 0.05
+# The rate rises so many times as fast as it then falls to 0.
+_WARM_UP_SPEED = 10
 # Adam's 1 - beta for each of its two moments, and its epsilon.
 _MEAN_RATE, _SQUARE_RATE, _EPSILON = 0.1, 0.01, 1e-8
 
@@ -49,6 +51,11 @@ def gradients(layers: Sequence[Layer], inputs: Floats, states: Ints, competing: 
         if 0 < depth < len(hidden):
             errors *= outputs[depth] > 0
     return float(loss), layer_gradients[::-1]
+
+
+def learning_rate(peak: float, step: int, steps: int) -> float:
+    """The rate at a step, counted from 0. It rises quickly to near its `peak`, and then falls to 0."""
+    return peak * min(_WARM_UP_SPEED * (step + 1) / steps, 1 - step / steps)
 
 
 class Adam:

@@ -56,7 +56,7 @@ class GmmRecogniserSettings(RecogniserSettings):
     writes_alignments: ClassVar[bool] = True
 
     def needs(self) -> RecogniserNeeds:
-        return RecogniserNeeds(frames=self.frames, speech=True, corpus=self.corpus)
+        return RecogniserNeeds(frames=self.frames, speech=True, corpora=(self.corpus,))
 
     def fit(self, data: RecogniserData) -> Recogniser:
         """The trained recogniser. Its phone error rate is written too, and alignments for others to learn from."""

@@ -12,7 +12,7 @@ from phonolid.core.pca import PrincipalAxes
 from phonolid.core.records import Floats, Ints, Names
 from phonolid.features.bottleneck import Bottleneck
 from phonolid.features.mfcc import CEPSTRA, LIFTER, MEL_BANDS, Mfcc
-from phonolid.phonotactics.recognisers.backpropagation import Adam, gradients, initial_layers
+from phonolid.phonotactics.recognisers.backpropagation import Adam, gradients, initial_layers, learning_rate
 from phonolid.phonotactics.recognisers.protocol import RecogniserNeeds, RecogniserSettings
 from phonolid.phonotactics.recognisers.recogniser import Recogniser
 from phonolid.phonotactics.recognisers.training_data import RecogniserData
@@ -23,8 +23,6 @@ log = logging.getLogger(__name__)
 _CONTEXT = np.arange(-15, 16, 3)
 _BATCH, _VOICES_A_BATCH = 512, 16
 _LEARNING_RATE = 2e-3
-# The rate rises so many times as fast as it then falls to 0.
-_WARM_UP_SPEED = 10
 # Warps and noise are drawn once, and each batch picks from them.
 _WARPS, _NOISE_BATCHES = 64, 16
 _MOST_STRETCH = 1.25
@@ -90,7 +88,7 @@ class NeuralSettings(RecogniserSettings):
         for step, (inputs, rows) in enumerate(self._batches(frames, steps, random)):
             competing = languages == languages[states[rows], None]
             loss, layer_gradients = gradients([*hidden.layers, output], inputs, states[rows], competing)
-            optimiser.step(layer_gradients, _LEARNING_RATE * min(_WARM_UP_SPEED * (step + 1) / steps, 1 - step / steps))
+            optimiser.step(layer_gradients, learning_rate(_LEARNING_RATE, step, steps))
             losses.append(loss)
         for epoch, epoch_losses in enumerate(np.split(np.array(losses), self.epochs), start=1):
             log.info("epoch %d: cross-entropy %.3f", epoch, epoch_losses.mean())

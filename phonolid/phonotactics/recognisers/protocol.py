@@ -16,9 +16,9 @@ class RecogniserNeeds:
 
     # Its frame source, or None for that of its members.
     frames: FrameChoice | None = None
-    # Whether it learns from speech: that of `corpus`, or with None the experiment's training speech.
+    # Whether it learns from speech: that of `corpora`, or with none the experiment's training speech.
     speech: bool = False
-    corpus: str | None = None
+    corpora: tuple[str, ...] = ()
     # The recognisers that it is made of, whether it reads their alignments, and the kind that their frames must be.
     members: tuple[str, ...] = ()
     member_alignments: bool = False

@@ -6,9 +6,11 @@ from typing import Self
 
 import numpy as np
 
-from phonolid.core.network import Layer
+from phonolid.core.network import Layer, TimeDelayNetwork
 from phonolid.core.records import Array, Floats, Ints, Record
+from phonolid.core.statistics import unit_rows
 from phonolid.core.topology import STATES
+from phonolid.phonotactics.confusions import Confusions
 from phonolid.phonotactics.counting.best import align
 from phonolid.phonotactics.counting.search import Search, state_columns
 from phonolid.phonotactics.grammars.grammar import Grammar
@@ -16,23 +18,25 @@ from phonolid.phonotactics.recognisers.scorer import Scorer
 
 # The log weight of the Gaussians that fill up a state with fewer than the others.
 _ABSENT = -1e20
-_DECODING_SCALE = 0.3
 
 
 class Recogniser(Record):
     """The HMMs of a set of phones, with `self_loops[phone, state]`, on frames that may pass through a `projection`.
 
     `emission_weights[state, component]` are those of `core.gmm`. One that was concatenated from several recognisers
-    has the `origins` of its phones, which also stand before their names.
+    has the `origins` of its phones, which also stand before their names. A universal one has its measured
+    `confusions`. `acoustic_scale` is for soft counts, and `decoding_scale` for the best path.
     """
 
     name: str = ""
-    projection: Layer | None = None
+    projection: Layer | TimeDelayNetwork | None = None
     phones: tuple[str, ...]
     self_loops: Array
     emission_weights: Array
     acoustic_scale: float = 0.12
+    decoding_scale: float = 0.3
     origins: tuple[str, ...] = ()
+    confusions: Confusions | None = None
 
     @classmethod
     def linear(cls, phones: Sequence[str], stay: Floats, weights: Floats, biases: Floats, scale: float) -> Self:
@@ -65,12 +69,22 @@ class Recogniser(Record):
             acoustic_scale=self.acoustic_scale,
         )
 
+    def symbol(self, phone: int) -> str:
+        """A phone's name without that of its origin."""
+        return self.phones[phone].rpartition(f"{self.origins[phone]}:")[2] if self.origins else self.phones[phone]
+
+    def likeness(self) -> Floats:
+        """`[phone, phone]`: the cosines of the weights with which a network's output layer scores their states."""
+        weights = self.emission_weights[:, 0, :-1].reshape(len(self.phones), -1)
+        directions = unit_rows(weights - weights.mean(axis=0))
+        return directions @ directions.T
+
     def scorer(self, phones: Sequence[int]) -> Scorer:
         """The scorer of the states of just these phones."""
         return Scorer(self.emission_weights, state_columns(phones).T.ravel(), self.projection)
 
     def align(self, frames: Floats) -> Ints:
-        """The state at each frame, on the best path through the null grammar."""
+        """The state at each frame or subframe, on the best path through the null grammar."""
         score, search = self._free_loop
         return align(score(frames), search, search.grammars[0])
 
@@ -78,10 +92,15 @@ class Recogniser(Record):
         """The alignment of each segment's frames, as `align` gives it."""
         return list(map(self.align, features))
 
+    def decoder(self, grammar: Grammar) -> tuple[Scorer, Search]:
+        """What finds the best path through a grammar. Its phones are numbered by their places in that."""
+        renumbered = grammar.replaced(phones=tuple(range(len(grammar.phones))))
+        search = Search(self.self_loops[list(grammar.phones)], [renumbered], self.decoding_scale, order=1)
+        return self.scorer(grammar.phones), search
+
     @cached_property
     def _free_loop(self) -> tuple[Scorer, Search]:
-        grammar = Grammar.loop("null", range(len(self.phones)))
-        return self.scorer(grammar.phones), Search(self.self_loops, [grammar], _DECODING_SCALE, order=1)
+        return self.decoder(Grammar.loop("null", range(len(self.phones))))
 
 
 def stack_mixtures(states: Sequence[Floats]) -> Floats:

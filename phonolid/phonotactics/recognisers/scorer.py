@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from phonolid.core.kernels import kernel
-from phonolid.core.network import Layer
+from phonolid.core.network import Layer, TimeDelayNetwork
 from phonolid.core.records import Floats, Ints
 from phonolid.core.simd import LANES, TILE_ROWS, aligned, exp, floats, load, padded, product, splat, store, tiled
 from phonolid.errors import PhonolidError
@@ -22,7 +22,7 @@ _BLOCK_FRAMES, _BLOCK_COLUMNS, _TILE_STATES = 4 * TILE_ROWS, 512, 4 * LANES
 class Scorer:
     """Scores the `chosen` states. `gaussians[state, component, term]` are a `Recogniser`'s emission weights."""
 
-    def __init__(self, gaussians: Floats, chosen: Ints, projection: Layer | None) -> None:
+    def __init__(self, gaussians: Floats, chosen: Ints, projection: Layer | TimeDelayNetwork | None) -> None:
         self.states, (_, self.components, terms) = len(chosen), gaussians.shape
         self._projection, self._width = projection, terms // 2
         # With all terms in like units, none drowns the others. A network's output layer has no use for the squares.

@@ -61,10 +61,8 @@ def transcribe(rows: Sequence[Row], voice: str | None, lexicon: Path | None) -> 
 
 
 def _transcript(row: Row, voice: str | None, lexicon: dict[str, Word] | None) -> Transcript:
-    if lexicon is not None:
-        transcript = [word for token in row.text.split() for word in _look_up(token, lexicon, voice)]
-    elif voice:
-        transcript = _pronounced(row.text)
+    if lexicon is not None or voice:
+        transcript = pronounced(row.text, voice, lexicon)
     elif not row.phones:
         raise PhonolidError("has no phones. For word transcripts, give the recogniser a `voice` or a `lexicon`.")
     else:
@@ -74,8 +72,13 @@ def _transcript(row: Row, voice: str | None, lexicon: dict[str, Word] | None) ->
     return transcript
 
 
-def _pronounced(text: str) -> Transcript:
-    return [(phones,) for phones in espeak.pronounce(text)]
+def pronounced(text: str, voice: str | None, lexicon: dict[str, Word] | None = None) -> Transcript:
+    """A text's words by a lexicon, or where that lacks them by a voice. Raises PhonolidError if neither has one."""
+    if lexicon is not None:
+        return [word for token in text.split() for word in _look_up(token, lexicon, voice)]
+    if not voice:
+        raise PhonolidError("eSpeak has no voice for this language")
+    return [(phones,) for phones in espeak.pronounce_soundly(text, voice)]
 
 
 def _look_up(token: str, lexicon: dict[str, Word], voice: str | None) -> Transcript:
@@ -85,7 +88,7 @@ def _look_up(token: str, lexicon: dict[str, Word], voice: str | None) -> Transcr
         return [word]
     if bare and not voice:
         raise PhonolidError(f"{bare!r} is not in the lexicon")
-    return _pronounced(bare) if bare else []
+    return pronounced(bare, voice) if bare else []
 
 
 def _folded(word: str) -> str:

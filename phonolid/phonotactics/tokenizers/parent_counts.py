@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 from scipy.special import xlogy
@@ -13,6 +14,8 @@ from phonolid.phonotactics.grammars.grammar import Grammar
 from phonolid.phonotactics.vectors.selection import RankingSettings
 from phonolid.phonotactics.vectors.svm import SvmSettings
 from phonolid.phonotactics.vectors.weighting import WeightingSettings, relative_frequencies
+
+Ranking = Literal["margin", "information", "effect"]
 
 # Unigram vectors lie close together, so a margin between them needs a higher cost than usual.
 _RANKING_SVM = SvmSettings(cost=10)
@@ -27,6 +30,22 @@ class ParentCounts:
     labels: Ints
     classes: Sequence[str]
     weighting: WeightingSettings = field(default_factory=WeightingSettings)
+
+    def abilities(self, ranking: Ranking) -> Floats:
+        """`[class, phone]`: how well each phone tells each class from the rest, by one of the measures below."""
+        if ranking == "margin":
+            return self.separation_margins(1)
+        return self.mutual_information() if ranking == "information" else self.effect_sizes()
+
+    def effect_sizes(self) -> Floats:
+        """`[class, phone]`: how far a class's mean root frequency is from the others', in deviations within classes.
+
+        Each phone is judged by itself, so unlike an SVM's weights these do not shift among phones that occur together.
+        """
+        roots = np.sqrt(relative_frequencies(self.statistics.tokenizer(0, 1)).toarray())
+        means = np.array([roots[self.labels == label].mean(axis=0) for label in range(len(self.classes))])
+        of_others = (means.sum(axis=0) - means) / (len(means) - 1)
+        return np.abs(means - of_others) / np.maximum((roots - means[self.labels]).std(axis=0), 1e-9)
 
     def separation_margins(self, order: int, tokenizer: int = 0, names: Sequence[str] = ()) -> Floats:
         """`[class, n-gram]`: the size of each n-gram's weight in each class's SVM on one tokenizer's counts.

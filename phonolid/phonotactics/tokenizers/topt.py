@@ -9,8 +9,8 @@ from pydantic import Field, PositiveInt
 from phonolid.core.records import Floats, Ints
 from phonolid.phonotactics.counting.exact import ExactSettings
 from phonolid.phonotactics.counting.kinds import AnyCounterSettings
-from phonolid.phonotactics.grammars.grammar import Grammar
-from phonolid.phonotactics.tokenizers.parent_counts import ParentCounts
+from phonolid.phonotactics.grammars.grammar import Choice, Grammar
+from phonolid.phonotactics.tokenizers.parent_counts import ParentCounts, Ranking
 from phonolid.phonotactics.tokenizers.protocol import Derivation, GrammarSettings
 from phonolid.phonotactics.tokenizers.untrained import NullGrammarSettings, distinct, require_phones
 
@@ -21,7 +21,7 @@ class ToptSettings(GrammarSettings):
     kind: Literal["topt"] = "topt"
     size: int = Field(default=20, ge=2, description="Phones in each tokenizer.")
     tokenizers: PositiveInt | Literal["all"] = Field(default=5, description="Kept of the one for each language.")
-    ranking: Literal["margin", "information"] = Field(default="margin", description="How phones are ranked.")
+    ranking: Ranking = Field(default="margin", description="How phones are ranked.")
     derived_from: AnyCounterSettings = Field(
         default=ExactSettings(), description="The counter behind the ranking and the merits."
     )
@@ -50,7 +50,9 @@ class ToptSettings(GrammarSettings):
         else:
             candidates = list(parent.grammars)
             entropies = np.array([parent.conditional_entropy(number) for number in range(len(candidates))])
-            ranked = rank_by_merit([grammar.phones for grammar in candidates], entropies)
+            merits = rank_by_merit([grammar.phones for grammar in candidates], entropies)
+            candidates = [_with_merit(grammar, merits[number]) for number, grammar in enumerate(candidates)]
+            ranked = list(merits)
             if self.choice == "worst":
                 ranked.reverse()
         if self.choice == "union":
@@ -58,10 +60,18 @@ class ToptSettings(GrammarSettings):
         return candidates if self.tokenizers == "all" else [candidates[number] for number in ranked[: self.tokenizers]]
 
     def _candidates(self, parent: ParentCounts) -> list[Grammar]:
-        abilities = parent.separation_margins(1) if self.ranking == "margin" else parent.mutual_information()
+        abilities = parent.abilities(self.ranking)
         require_phones(self.size, abilities.shape[1])
-        best = np.argsort(-abilities, axis=1, kind="stable")[:, : self.size]
-        return distinct(Grammar.loop(name, phones) for name, phones in zip(parent.classes, best, strict=True))
+        candidates = []
+        for name, of_class in zip(parent.classes, abilities, strict=True):
+            best = np.argsort(-of_class, kind="stable")[: self.size]
+            choice = Choice(ranked=best.tolist(), abilities=of_class[best].tolist())
+            candidates.append(Grammar.loop(name, best.tolist()).replaced(choice=choice))
+        return distinct(candidates)
+
+
+def _with_merit(grammar: Grammar, merit: float) -> Grammar:
+    return grammar.replaced(choice=grammar.choice and grammar.choice.replaced(merit=merit))
 
 
 def hamming_distances(subsets: Sequence[Sequence[int]]) -> Ints:
@@ -69,16 +79,16 @@ def hamming_distances(subsets: Sequence[Sequence[int]]) -> Ints:
     return np.array([[len(set(one) ^ set(other)) for other in subsets] for one in subsets])
 
 
-def rank_by_merit(subsets: Sequence[Sequence[int]], entropies: Floats) -> list[int]:
-    """The numbers of the subsets, best first, by mean Hamming distance over entropy.
+def rank_by_merit(subsets: Sequence[Sequence[int]], entropies: Floats) -> dict[int, float]:
+    """The numbers of the subsets, best first, each with its merit: its mean Hamming distance over its entropy.
 
     These are equations 4.5 to 4.7 of the thesis. The first choice is measured against all other candidates, and each
     later one against those chosen.
     """
     distances = hamming_distances(subsets)
-    chosen: list[int] = []
+    chosen: dict[int, float] = {}
     for _ in subsets:
-        merits = (distances[:, chosen] if chosen else distances).mean(axis=1) / np.maximum(entropies, 1e-9)
-        merits[chosen] = -np.inf
-        chosen.append(int(merits.argmax()))
+        merits = (distances[:, list(chosen)] if chosen else distances).mean(axis=1) / np.maximum(entropies, 1e-9)
+        merits[list(chosen)] = -np.inf
+        chosen[int(merits.argmax())] = float(merits.max())
     return chosen

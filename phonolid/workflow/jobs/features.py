@@ -1,6 +1,6 @@
 """Runs a frame source over one shard of segments."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from phonolid.core import storage
@@ -44,6 +44,17 @@ def read_features(*shards: Path) -> Iterator[Floats]:
     for folder in shards:
         width = read_frame_format(folder).width
         yield from (frames.reshape(-1, width) for frames in read_matrices(folder / "feats.ark"))
+
+
+class SpeechFrames:
+    """The frames of each segment of these shards, without any padding. They are read anew for each pass."""
+
+    def __init__(self, shards: Sequence[Path]) -> None:
+        self._shards = shards
+
+    def __iter__(self) -> Iterator[Floats]:
+        for folder in self._shards:
+            yield from map(read_frame_format(folder).without_padding, read_features(folder))
 
 
 def feature_places(*shards: Path) -> dict[str, str]:

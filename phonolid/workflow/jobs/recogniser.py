@@ -11,7 +11,7 @@ from phonolid.phonotactics.recognisers.kinds import AnyRecogniserSettings
 from phonolid.phonotactics.recognisers.recogniser import Recogniser
 from phonolid.phonotactics.recognisers.training_data import Member, RecogniserData
 from phonolid.workflow.job import Job
-from phonolid.workflow.jobs.features import read_features
+from phonolid.workflow.jobs.features import SpeechFrames
 
 
 class RecogniserFile(Record):
@@ -47,8 +47,8 @@ class TrainRecogniser(Job):
         return min(cls.most_threads, max(1, cores // 4))
 
     def run(self, out: Path, threads: int) -> None:
-        members = [Member(member.recogniser, read_features(*member.features)) for member in self.members]
-        segments, features = read_segments(*self.segments), read_features(*self.features)
+        members = [Member(member.recogniser, SpeechFrames(member.features)) for member in self.members]
+        segments, features = read_segments(*self.segments), SpeechFrames(self.features)
         recogniser = self.settings.fit(RecogniserData(segments, features, out, threads, members, self.source))
         storage.save(recogniser.replaced(name=self.name), out, "recogniser")
         write_symbols(out / "phones.txt", recogniser.phones)
