@@ -7,6 +7,7 @@ include: "rules/recognisers.smk"
 include: "rules/tokenizers.smk"
 include: "rules/systems.smk"
 include: "rules/evaluation.smk"
+include: "rules/archives.smk"
 
 
 rule help:
@@ -25,10 +26,19 @@ for experiment in PLAN.config.experiments:
         localrule: True
 
     # EXPERIMENT.STEP stops after that step.
-    for step in (step for step in OUTPUTS if step != PAPERS):
+    for step in (step for step in OUTPUTS if not step.startswith((PAPERS, "archive"))):
 
         rule:
             name: f"{experiment}.{step}"
             input: target_outputs(PLAN, experiment, step)
             message: f"done: {step}"
             localrule: True
+
+
+for archive in PLAN.config.archives:
+
+    rule:
+        name: archive
+        input: target_outputs(PLAN, archive)
+        message: f"table: exp/archives/{archive}.tsv"
+        localrule: True

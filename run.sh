@@ -26,7 +26,7 @@ if [ "$(cat "$venv/installed" 2>/dev/null)" != "$wanted" ]; then
   echo "Installing phonolid and its libraries into $venv ..." >&2
   "$python" -m venv --clear "$venv"
   "$venv/bin/python" -m pip install --quiet --disable-pip-version-check \
-    --constraint "$root/constraints.txt" --editable "$root[recipe,dev]" >&2
+    --constraint "$root/constraints.txt" --editable "$root[recipe,serve,dev]" >&2
   echo "$wanted" >"$venv/installed"
 fi
 export VIRTUAL_ENV=$venv PATH=$venv/bin:$PATH

@@ -20,7 +20,7 @@ from phonolid.core.parallel import in_threads, usable_cores
 from phonolid.core.statistics import Statistics
 from phonolid.core.text import folded
 from phonolid.corpus.manifest import Row, read_manifest
-from phonolid.evaluation.model_evaluation import evaluate_model
+from phonolid.evaluation.model_evaluation import Evaluation, evaluate_model
 from phonolid.inference.model import Model
 from phonolid.phonotactics import espeak
 from phonolid.phonotactics.confusions import edit_alignment, error_counts, error_rate
@@ -91,7 +91,9 @@ class PhoneFindings(Findings):
                 lender = Model.load(self.exp / system / "model")
                 recogniser = recogniser_of(lender.branches[0])
                 texts = pronounce_folder(Path(folder), Inventory(recogniser.phones), usable_cores())
-                found = evaluate_model(model_from_text(lender, texts), tests, None, True, usable_cores())
+                found = evaluate_model(
+                    model_from_text(lender, texts), tests, Evaluation(include_seen=True), usable_cores()
+                )
                 whole, recalls = found["results"][0], (f"{found['recall'][name]:.0f}" for name in languages)
                 yield [
                     f"`{recogniser.name}`",

@@ -8,7 +8,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from phonolid.api import counts, evaluate, held_out_scores, identify, load, train
+from phonolid.api import audit, counts, evaluate, held_out_scores, identify, load, train
 from phonolid.errors import AudioError, MissingExtraError, ModelError, OptionError, PhonolidError
 
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ __all__ = [
     "ModelError",
     "OptionError",
     "PhonolidError",
+    "audit",
     "counts",
     "evaluate",
     "held_out_scores",

@@ -11,6 +11,7 @@ from phonolid.core.text import user_path
 from phonolid.errors import OptionError, PhonolidError
 
 if TYPE_CHECKING:
+    from phonolid.evaluation.audit import Finding
     from phonolid.inference.answer import Answer
     from phonolid.inference.model import Audio, Model
     from phonolid.workflow.system_parts import Counts, Scores
@@ -58,6 +59,7 @@ def train(
     allow_commands: bool = False,
     cores: int | None = None,
     quiet: bool = False,
+    skip_faulty: bool = False,
 ) -> Model:
     """Train a model on labelled recordings, save it and return it. After an interruption, the same call resumes.
 
@@ -78,6 +80,7 @@ def train(
         allow_commands: Run the commands in a Kaldi `wav.scp`.
         cores: Default: all that may be used.
         quiet: Print no summary of the data, warnings or estimate, and show progress only on a terminal.
+        skip_faulty: Leave out and list the rows whose audio cannot be read or is a duplicate, and do not stop.
 
     Raises:
         MissingExtraError: The extra `recipe` is not installed, which `text` and the preset "scratch" need.
@@ -93,7 +96,7 @@ def train(
     checkpoint, earlier = (None if name is None else os.fspath(name) for name in (encoder, start_from))
     recordings, texts = (None if name is None else user_path(name) for name in (data, text))
     method = Method(preset, checkpoint, earlier, texts)
-    return train_model(recordings, user_path(out), method, channel, allow_commands, _cores(cores), quiet)
+    return train_model(recordings, user_path(out), method, channel, allow_commands, _cores(cores), quiet, skip_faulty)
 
 
 def evaluate(
@@ -103,8 +106,11 @@ def evaluate(
     level: Literal["language", "dialect"] | None = None,
     channel: int | None = None,
     include_seen: bool = False,
+    precision: float | None = None,
+    out: str | os.PathLike[str] | None = None,
     allow_commands: bool = False,
     cores: int | None = None,
+    **options: Any,
 ) -> dict[str, Any]:
     """Measure a model on the `test` rows of labelled recordings, or on all if they have no split.
 
@@ -116,25 +122,68 @@ def evaluate(
         data: As for `train`, and so are `channel`, `allow_commands` and `cores`.
         level: As for `Model.identify`.
         include_seen: Count the rows that share a recording, speaker or call with the training, like any others.
+        precision: A share of right answers, up to 1, for which the lowest threshold is found.
+        out: A table to write, with a row for each recording.
+        options: `languages`, `priors`, `min_confidence` and `max_seconds`, as for `Model.identify`.
 
     Returns:
-        `results`, `recall`, `confusions` and `statuses`, as `phonolid evaluate --json` prints them. Rows that were
-        set apart have the same under `seen_in_training`.
+        `results`, `recall`, `confusions`, `statuses`, `thresholds` and any `for_precision`, as `phonolid evaluate
+        --json` prints them. Rows that were set apart have the same under `seen_in_training`.
 
     Raises:
         ModelError: The model cannot be read.
         OptionError: An option cannot be used.
         PhonolidError: The data has faults, which the message lists.
     """
+    from phonolid.core.files import require_replaceable_table
     from phonolid.corpus.data import open_data
-    from phonolid.evaluation.model_evaluation import evaluate_model
+    from phonolid.evaluation.model_evaluation import Evaluation, evaluate_model
+    from phonolid.inference.identifier import Options
 
     _require_channel(channel)
+    if precision is not None and not 0 < precision <= 1:
+        raise OptionError(f"precision: {precision!r} is not a share above 0 and up to 1, such as 0.98")
+    table = None if out is None else user_path(out)
+    if table:
+        require_replaceable_table(table, "seen_in_training")
+    evaluation = Evaluation(Options.checked(level=level, **options), include_seen, precision, table)
     loaded = load(model) if isinstance(model, str | os.PathLike) else model
     with open_data(user_path(data), channel, allow_commands) as listed:
         if not (rows := [row for row in listed if row.split in (None, "test")]):
             raise PhonolidError(f"{data}: no row has the split test")
-        return evaluate_model(loaded, rows, level, include_seen, _cores(cores))
+        return evaluate_model(loaded, rows, evaluation, _cores(cores))
+
+
+def audit(
+    data: str | os.PathLike[str],
+    *,
+    model: Model | str | os.PathLike[str] = "ready-fast",
+    level: Literal["language", "dialect"] | None = None,
+    channel: int | None = None,
+    allow_commands: bool = False,
+    cores: int | None = None,
+) -> list[Finding]:
+    """Rank all rows of labelled recordings by how wrong their labels look, worst first.
+
+    >>> worst = phonolid.audit("recordings")[0]
+    >>> worst.path, worst.language, worst.suggested
+    ('recordings/de/0172.wav', 'de', 'nl')
+
+    Args:
+        data: As for `train`, and so are `channel`, `allow_commands` and `cores`.
+        model: The model that also learns each label from the other speakers. It must not have been trained on them.
+        level: As for `Model.identify`.
+
+    Raises:
+        ModelError: The model cannot be read, or added to.
+        PhonolidError: The data has faults, which the message lists.
+    """
+    from phonolid.corpus.data import open_data
+    from phonolid.workflow.auditing import audit_rows
+
+    _require_channel(channel)
+    with open_data(user_path(data), channel, allow_commands) as rows:
+        return audit_rows(load(model) if isinstance(model, str | os.PathLike) else model, rows, level, _cores(cores))
 
 
 def counts(system: str | os.PathLike[str], corpus: str | None = None) -> Counts:

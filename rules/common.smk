@@ -40,6 +40,6 @@ onerror:
 
 wildcard_constraints:
     name="[^/]+",
-    experiment="(?!shared/)[^/]+",
+    experiment="(?!shared/|archives/)[^/]+",
     system="[^/]+",
     corpus="[^/]+",

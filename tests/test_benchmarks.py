@@ -186,3 +186,63 @@ def test_whisper(speech):
 def test_wide(speech, tmp_path):
     out = benchmark(speech, "wide", "--speech", ".", "--models", tmp_path, "--encoder", "openai/whisper-tiny")
     assert "Accuracy, all 2 languages" in out
+
+
+def test_live(sources):
+    (sources.folder / "prompts").mkdir()
+    write_table(
+        sources.folder / "prompts/field.tsv",
+        ["path", "language", "split", "source"],
+        [(MODEL.with_name(f"{language}.wav"), language, "test", "prompts") for language in ("de", "it")],
+    )
+    out = benchmark(sources, "live", "--speech", "prompts", "--model", MODEL, "--timed-model", MODEL)
+    assert re.search(r"Calls +\| +2 ", out) and "keeps up with" in out
+
+
+def test_timeline(speech):
+    out = benchmark(speech, "timeline", "--manifest", "deep4.tsv", "--model", MODEL, "--recordings", "1")
+    assert float(re.search(r"Rightly labelled: ([\d.]+)", out)[1]) > 60
+
+
+def test_audit(speech):
+    assert "of 1 changed labels" in benchmark(speech, "audit", "--manifest", "wide.tsv", "--model", MODEL)
+
+
+def test_service(sources):
+    out = benchmark(sources, "service", "--manifest", "field.tsv", "--model", MODEL, "--minutes", "0.03")
+    assert "for identify" in out and "'right'" in out and "WRONG" not in out
+
+
+def test_archive(sources):
+    assert "600 rows in" in benchmark(sources, "archive", "--model", MODEL, "--rows", "600")
+
+
+@pytest.mark.slow
+def test_phones(toy, tmp_path):
+    project, corpora = Project(tmp_path), toy.folder / "data/corpora"
+    write_manifest(tmp_path / "transcribed-fr.tsv", read_data(corpora / "toy-fr/manifest.tsv"))
+    rows = [
+        row for row in read_data(corpora / "toy/manifest.tsv") if row.language in ("de", "it") and row.duration > 10
+    ]
+    write_manifest(tmp_path / "cv12.tsv", [row.replaced(end=4.0) for row in rows])
+    sentences = {"de": "Der Zug nach Köln fährt heute später ab.", "it": "Questa mattina siamo andati alla stazione."}
+    lines = [
+        (row.path, row.language, row.split, sentences[row.language] + " a" * (row.split == "test")) for row in rows
+    ]
+    write_table(tmp_path / "world.tsv", ["path", "language", "split", "text"], lines)
+    project.configure("""
+    corpora: {cv12: {manifest: cv12.tsv}, fr: {manifest: transcribed-fr.tsv}}
+    recognisers: {own: {kind: universal, corpus: fr, frames: {model: openai/whisper-tiny, layers: -1}, width: 64}}
+    systems: {own: {kind: bigrams, recognisers: own}}
+    experiments: {cv12: {train: cv12, tests: cv12, systems: own}}
+    """)
+    assert project.snakemake("cv12").returncode == 0
+    (tmp_path / "tables.yaml").write_text("""
+    errors: {phone_errors: {cv12/own: [fr]}}
+    text: {from_text: {languages: [de, it], systems: [cv12/own]}}
+    agreement: {agreement: [cv12/own]}
+    """)
+    page = tmp_path / "page.md"
+    page.write_text("".join(f"<!-- table: {name} --><!-- end -->\n" for name in ("errors", "text", "agreement")))
+    benchmark(project, "phones", "--speech", ".", "--page", page, "--tables", "tables.yaml")
+    assert float(re.search(r"\| Mean [| ]+([\d.]+)", page.read_text())[1]) < 60 and "By chance" in page.read_text()

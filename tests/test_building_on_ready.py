@@ -10,7 +10,7 @@ import phonolid
 from phonolid.corpus.data import read_data
 from phonolid.corpus.manifest import write_manifest
 from phonolid.errors import ModelError, OptionError
-from phonolid.evaluation.model_evaluation import evaluate_model
+from phonolid.evaluation.model_evaluation import Evaluation, evaluate_model
 
 STORED = ROOT / "tests/stored/format-1"
 SPANISH = """Esta mañana hacía buen tiempo, así que fuimos a la estación y tomamos el primer tren hacia la costa.
@@ -61,7 +61,11 @@ def test_a_new_class_is_no_longer_unknown_and_the_old_ones_stay(project, toy_aud
     assert [answer.language for answer in answers] == ["sales", "it", "support"] and answers[2].explanation
     assert model.provenance.started_from == "model" and list(model.provenance.languages) == ["it", "sales", "support"]
     seen = [*read_data(project.folder / "two.tsv"), *read_data(project.folder / "third.tsv")]
-    assert evaluate_model(model, seen, None, True, 1)["recall"] == {"it": 100, "sales": 100, "support": 100}
+    assert evaluate_model(model, seen, Evaluation(include_seen=True), 1)["recall"] == {
+        "it": 100,
+        "sales": 100,
+        "support": 100,
+    }
     assert all(model.training_fingerprints.overlaps(seen))
 
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -68,6 +69,21 @@ def test_the_commands_and_the_python_example_run(toy, toy_audio, tmp_path):
     assert done.returncode == 0, done.stderr[-3000:]
     assert "call.wav\tde\t" in done.stdout and "recall" in done.stdout
     assert Project(tmp_path).python("-c", *examples("identify.md", "python"), check=True).stdout.startswith("0 ok de")
+
+
+def test_the_lines_that_keep_one_language_and_sort_files_run(toy, toy_audio, tmp_path):
+    (tmp_path / "recordings").mkdir()
+    for language in ("de", "it"):
+        shutil.copy(toy_audio[language], tmp_path / f"recordings/a {language}.wav")
+    (commands,) = examples("archives.md", "bash")
+    script = commands.replace(
+        "phonolid identify",
+        shlex.join([sys.executable, "-m", "phonolid", "identify", str(toy.folder / "exp/toy/ppr/model")]),
+    )
+    subprocess.run(["bash", "-ec", script], cwd=tmp_path, check=True, capture_output=True)
+    assert [Path(row.path).name for row in read_manifest(tmp_path / "german.tsv")] == ["a de.wav"]
+    assert (tmp_path / "sorted/it/recordings/a it.wav").exists()
+    assert toy.python("-c", *examples("recipe.md", "python"), check=True).stdout.count("\n") == 2
 
 
 def test_the_example_manifest_is_read(tmp_path):

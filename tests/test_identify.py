@@ -22,7 +22,7 @@ from phonolid.audio.decoders import open_tracks
 from phonolid.audio.sound import Sound
 from phonolid.audio.tracks import Samples
 from phonolid.cli import identify
-from phonolid.evaluation.model_evaluation import evaluate_model
+from phonolid.evaluation.model_evaluation import Evaluation, evaluate_model
 from phonolid.inference.candidates import Candidates
 from phonolid.inference.timeline import viterbi_smoothing
 from tools.non_speech import KINDS, non_speech
@@ -324,6 +324,6 @@ def test_evaluate_opens_a_long_file_once_for_its_rows_in_any_order(model, clips,
         row(path, "es" if 10 <= s < 20 else "de", id=f"{path}{s}", start=s, end=s + 5) for s in starts for path in paths
     ]
     monkeypatch.setattr("phonolid.audio.recording.open_tracks", opening := Mock(side_effect=open_tracks))
-    found = evaluate_model(model, rows, None, False, 1)
+    found = evaluate_model(model, rows, Evaluation(), 1)
     assert opening.call_count == 4 and found["results"][0]["accuracy"] == 80
     assert found["confusions"] == {"de": {"de": 4, "no-speech": 2}, "es": {"es": 4}}

@@ -1,6 +1,7 @@
 """The package as users install it: in a new environment, with the newest libraries allowed, outside the checkout."""
 
 import json
+import os
 import re
 import shlex
 import shutil
@@ -14,6 +15,8 @@ from encoding import FAMILIES, encoded, saved, shortened_sphere
 from helpers import ROOT, Project, speech, write_audio, write_small_manifest
 
 from phonolid.audio.sound import Sound
+from phonolid.corpus.data import read_data
+from phonolid.corpus.manifest import write_manifest
 
 pytestmark = pytest.mark.online
 PIP = ("-m", "pip", "--quiet", "--disable-pip-version-check")
@@ -36,9 +39,7 @@ class Environment:
 
     def assert_light_and_identifies(self):
         installed = self.run(self.python, "-m", "pip", "list", "--format", "freeze").lower()
-        assert not re.search(
-            r"kaldi|snakemake|liblinear|espeak|scikit|matplotlib|rattler|langcodes|soundfile", installed
-        )
+        assert not re.search(r"kaldi|snakemake|liblinear|espeak|matplotlib|rattler|soundfile|fastapi", installed)
         expected = json.loads((STORED / "expected.json").read_text())
         for preset in ("pretrained", "scratch"):
             found = json.loads(self.phonolid("identify", STORED / preset, STORED / "de.wav", "--json"))
@@ -56,13 +57,18 @@ def write_every_family(sound, folder):
     (folder / "pcm.sph").write_bytes(shortened_sphere(np.int64(32767 * sound.samples[:, None])))
 
 
-@pytest.mark.parametrize("types_it", [False, pytest.param(True, marks=pytest.mark.slow)])
-def test_the_wheel_is_light_and_says_what_to_type_for_the_recipe(toy, toy_audio, tmp_path, types_it):
-    project = Project(tmp_path)
+@pytest.fixture(scope="module")
+def environment(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("installed"))
     project.python(*PIP, "wheel", "--no-deps", ROOT, check=True)
     wheel = project.one("*.whl")
     assert not [name for name in zipfile.ZipFile(wheel).namelist() if not name.startswith("phonolid")]
-    environment = Environment(tmp_path, wheel)
+    yield Environment(project.folder, wheel)
+    shutil.rmtree(project.folder / "env")
+
+
+def test_the_wheel_is_light_and_says_what_to_type_for_the_extras(environment, toy, toy_audio):
+    tmp_path = environment.folder
     environment.assert_light_and_identifies()
     assert re.fullmatch(r"phonolid \d+\.\d+\S+\n", environment.phonolid("--version"))
     write_audio(tmp_path / "english.wav", speech().samples)
@@ -84,16 +90,29 @@ def test_the_wheel_is_light_and_says_what_to_type_for_the_recipe(toy, toy_audio,
     (tmp_path / "one.csv").write_text(f"path,language\n{toy_audio['it']},it")
     assert "recall" in environment.phonolid("evaluate", STORED / "scratch", "one.csv")
     assert "phonolid[recipe]" in environment.phonolid("run", "toy", status=1)
-    if types_it:
-        add_the_recipe_and_use_it(environment)
-    shutil.rmtree(tmp_path / "env")
+    assert "phonolid[serve]" in environment.phonolid("serve", status=1)
 
 
-def add_the_recipe_and_use_it(environment):
-    train = ("train", "list.tsv", "--out", "model", "--encoder", "openai/whisper-tiny")
+def test_the_default_preset_trains_with_no_extra_and_no_kaldi(environment, toy, toy_audio, monkeypatch):
+    monkeypatch.setenv("KALDI_ROOT", os.devnull)
+    rows = [row for row in read_data(toy.folder / "data/corpora/toy/manifest.tsv") if row.language in ("de", "it")]
+    write_manifest(
+        environment.folder / "few.tsv", [row.replaced(end=6.0) for row in rows if row.speaker in ("m1", "f1")]
+    )
+    environment.phonolid("train", "few.tsv", "--out", "few", "--encoder", "openai/whisper-base")
+    answer = json.loads(
+        environment.phonolid("identify", "few", toy_audio["it"], "--json", "--explain", "--max-seconds", "5")
+    )
+    assert next(iter(answer["probabilities"])) == "it" and answer["explained"]["against"] == "de"
+
+
+@pytest.mark.slow
+def test_what_it_says_to_type_adds_the_recipe(environment, toy, toy_audio):
+    write_small_manifest(toy, environment.folder / "list.tsv")
+    train = ("train", "list.tsv", "--out", "model", "--preset", "scratch")
     environment.run(*shlex.split(environment.phonolid(*train, status=1).splitlines()[-1]))
     environment.phonolid(*train)
-    assert "\tit\t" in environment.phonolid("identify", "model", "formats/pcm.sph", "--languages", "de,it")
+    assert "\tit\t" in environment.phonolid("identify", "model", toy_audio["it"], "--languages", "de,it")
     Project(environment.folder).configure("experiments: {toy: {systems: [ppr, topt-lattice], recognisers: toy-cs}}")
     assert "topt-lattice" in environment.phonolid("run", "toy")
 

@@ -21,8 +21,8 @@ from phonolid.kaldi.programs import run
 # Each folder or module may import only those before it.
 LAYERS = [
     "errors", "core", "storage", "audio", "kaldi", "pretrained", "features", "corpus", "phonotactics", "extractors",
-    "backends", "classifiers", "inference", "evaluation", "config", "report", "workflow", "api", "cli", "__main__",
-    "__init__",
+    "backends", "classifiers", "inference", "evaluation", "archive", "server", "config", "report", "workflow", "api",
+    "cli", "__main__", "__init__",
 ]  # fmt: skip
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 SOURCES = {
@@ -67,8 +67,7 @@ def test_identifying_imports_no_trainer_no_kaldi_and_nothing_of_the_recipe(model
         [sys.executable, "-c", program, stored / model, stored / "de.wav"], text=True
     ).split()
     assert "phonolid.inference.explanation" in loaded
-    # numba takes YAML and SciPy takes threadpoolctl, if they happen to be there.
-    assert not ({*RECIPE_MODULES, "kaldi_native_fbank"} - {"yaml", "threadpoolctl"}) & set(loaded)
+    assert not ({*RECIPE_MODULES, "kaldi_native_fbank"} | {"sklearn", "langcodes"}) & set(loaded)
     assert not [name for name in loaded if re.match(r"phonolid\.(kaldi|config|workflow|.*training|.*logistic)", name)]
 
 
@@ -103,7 +102,7 @@ def test_the_constraints_pin_every_dependency_within_its_range_and_name_no_addre
     assert all(re.fullmatch(r"[\w.-]+==[\w.]+", line) for line in lines)
     pins = {canonicalize_name(name): version for name, version in (line.split("==") for line in lines)}
     extras = PROJECT["optional-dependencies"]
-    for needed in map(Requirement, PROJECT["dependencies"] + extras["recipe"] + extras["dev"]):
+    for needed in map(Requirement, PROJECT["dependencies"] + extras["recipe"] + extras["serve"] + extras["dev"]):
         assert pins[canonicalize_name(needed.name)] in needed.specifier
 
 
@@ -123,6 +122,6 @@ def test_kaldi_root_is_used_and_never_passed_over(tmp_path, monkeypatch):
         install.find("gmm-est")
 
 
-@pytest.mark.parametrize("name", ["evaluate", "identify", "load", "train"])
+@pytest.mark.parametrize("name", ["audit", "counts", "evaluate", "held_out_scores", "identify", "load", "train"])
 def test_the_signatures_of_the_functions_can_be_read(name):
     assert inspect.signature(getattr(phonolid, name)).parameters

@@ -13,6 +13,7 @@ from phonolid.audio.speech.energy import EnergyDetectorSettings
 from phonolid.cli.models import model_and_audio
 from phonolid.errors import PhonolidError
 from phonolid.inference import ready
+from phonolid.phonotactics.recognisers import shipped
 from phonolid.pretrained.decoder_graph import language_tokens
 from tools.non_speech import RATE, non_speech
 
@@ -87,7 +88,7 @@ def test_info_needs_no_download(project, tmp_path):
 
 
 def test_the_fitted_parts_are_small():
-    assert 0 < sum(path.stat().st_size for path in ready.FOLDER.iterdir()) < 15e6
+    assert 0 < sum(path.stat().st_size for path in [*ready.FOLDER.iterdir(), shipped.FOLDER / "shipped.npz"]) < 15e6
 
 
 @pytest.fixture

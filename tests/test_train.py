@@ -49,7 +49,7 @@ def test_scratch_training_resumes_after_a_kill_and_downloads_nothing(toy, toy_au
     with subprocess.Popen(
         [sys.executable, "-m", "phonolid", *arguments], cwd=tmp_path, env=offline, start_new_session=True, **pipes
     ) as first:
-        steps = next(int(found[1]) for line in first.stderr if (found := re.search(r" 12 of (\d+) steps", line)))
+        steps = next(int(found[1]) for line in first.stderr if (found := re.search(r" 1[2-9] of (\d+) steps", line)))
         os.killpg(first.pid, signal.SIGKILL)
     assert not (tmp_path / "model/model.json").exists()
 
@@ -77,7 +77,7 @@ def test_labels_that_mean_nothing_give_an_unsure_model_whatever_else_trains_ther
         runs = list(pool.map(lambda _: Project(tmp_path).phonolid(*arguments, env=environment), range(2)))
     assert [done.returncode for done in runs] == [0, 0], [done.stderr for done in runs]
     assert sum("Waiting for another" in done.stdout for done in runs) == 1 and "learned nothing" in runs[0].stdout
-    assert sorted(path.name for path in (tmp_path / "model").iterdir()) == ["model.json", "model.npz"]
+    assert sorted(path.name for path in (tmp_path / "model").iterdir()) == ["audit.tsv", "model.json", "model.npz"]
 
     model = Model.load(tmp_path / "model")
     answers = [model.identify(corpus / row["path"], max_seconds=5)[0] for row in german]

@@ -22,9 +22,12 @@ MINIATURE = """
 corpora:
   fleurs: {replace: true, manifest: first.tsv, shards: 1}
   common-voice: {replace: true, manifest: second.tsv, shards: 1}
+  words: {manifest: words.tsv, shards: 1}
   toy: {replace: true, manifest: test.tsv, shards: 1}
+recognisers:
+  universal: {corpus: words, frames: &base {model: openai/whisper-tiny, layers: [-1]}, width: 32, epochs: 2}
 systems:
-  base-frames: {rank: 8, frames: &base {model: openai/whisper-tiny, layers: [-1]}}
+  base-frames: {rank: 8, frames: *base}
   base-decoder: {rank: 8, frames: *base}
   small-frames: {rank: 8, frames: &small {model: openai/whisper-tiny, layers: [2, -1]}}
   small-decoder: {rank: 8, frames: *small}
@@ -46,6 +49,7 @@ def world(toy, tmp_path_factory):
     second = [row for row in training if row.speaker[0] != "m" and row.language != "es"]
     write_manifest(project.folder / "second.tsv", second)
     write_manifest(project.folder / "test.tsv", [row for row in rows if row.split == "test" and row.duration == 30])
+    write_manifest(project.folder / "words.tsv", read_data(toy.folder / "data/corpora/toy-fr/manifest.tsv")[::2])
     (project.folder / "miniature.yaml").write_text(MINIATURE)
     done = project.snakemake("--configfile", PRESET, "miniature.yaml", "--", "world")
     assert done.returncode == 0, done.stderr[-3000:]
@@ -102,7 +106,9 @@ def test_a_packed_model_answers_as_the_whole_one_does(world, model, toy_audio, t
     altered = first.replaced(source=first.source.replaced(layers=(1,)))
     with pytest.raises(SystemExit, match=r"would not give front_ends\.0"):
         pack_ready.pack(model.replaced(front_ends=(altered, second)), tmp_path, "ready")
-    pack_ready.pack(model, tmp_path, "ready")
+    fast = Model.load(world.folder / "exp/world/ready-fast/model")
+    pack_ready.pack(fast, tmp_path, "ready-fast")
+    pack_ready.pack(model, tmp_path, "ready", [("ready-fast", fast)])
     assert (tmp_path / "ready.npz").stat().st_size < 1e6
     monkeypatch.setattr(ready, "FOLDER", tmp_path)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))

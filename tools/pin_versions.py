@@ -10,7 +10,7 @@ _HEADING = "# The tested versions, which run.sh installs. Written by `./run.sh p
 
 
 def main() -> None:
-    resolve = ["install", "--dry-run", "--ignore-installed", "--quiet", "--report", "-", f"{ROOT}[recipe,dev]"]
+    resolve = ["install", "--dry-run", "--ignore-installed", "--quiet", "--report", "-", f"{ROOT}[recipe,serve,dev]"]
     report = json.loads(subprocess.check_output([sys.executable, "-m", "pip", *resolve]))
     versions = {package["metadata"]["name"].lower(): package["metadata"]["version"] for package in report["install"]}
     pins = (f"{name}=={version}\n" for name, version in sorted(versions.items()) if name != "phonolid")

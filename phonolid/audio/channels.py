@@ -48,6 +48,11 @@ def channels_with_speech(windows: Iterable[Sequence[Sound]], detector: Detects, 
     return sorted(kept) or [min(audible, default=0)]
 
 
+def is_a_copy(sound: Sound, original: Sound) -> bool:
+    """Whether one channel has nothing of its own beside another, over the same stretch."""
+    return _is_copy(sound.at(echo.RATE), original.at(echo.RATE))
+
+
 def _best_first(samples: Sequence[Floats]) -> list[int]:
     """The channels that are not silent, by their clarity. Of those within half a dB the first is best."""
     powers = np.array([channel.var() for channel in samples])

@@ -29,8 +29,7 @@ def without_crosstalk(blocks: Iterable[Floats], rate: int) -> Iterator[Floats]:
     context: Floats = np.zeros((0, 2), np.float32)
     for window in regrouped(blocks, _WINDOW_SECONDS * rate):
         call = np.concatenate([context, window])
-        if _sides_differ(call, rate):
-            _replace_leaks(call, rate)
+        replace_any_leaks(call, rate)
         yield call[len(context) :]
         context = window[-_CONTEXT_SECONDS * rate :]
 
@@ -48,8 +47,10 @@ def _sides_differ(call: Floats, rate: int) -> bool:
     return int(np.sum((stronger > _UNEQUAL_POWER * weaker) & (weaker > 0))) >= _LEAST_UNEQUAL_STEPS
 
 
-def _replace_leaks(call: Floats, rate: int) -> None:
+def replace_any_leaks(call: Floats, rate: int) -> None:
     """Replace each side's leak from the other with line noise, in place."""
+    if not _sides_differ(call, rate):
+        return
     sides = [Sound(side.copy(), rate).at(echo.RATE) for side in call.T]
     spectra = [echo.LongSpectra.of(side) for side in sides]
     for source, target in ((0, 1), (1, 0)):

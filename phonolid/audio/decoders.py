@@ -15,7 +15,7 @@ from phonolid.audio.shorten import is_shortened_mu_law, unshorten
 from phonolid.audio.tracks import BLOCK_SAMPLES, MOST_CHANNELS, as_floats
 from phonolid.core.records import Floats
 
-_OPTIONS = {
+CONTAINER_OPTIONS = {
     # Not playlists and the like, which open other files and addresses, nor formats that any bytes can pass for.
     "format_whitelist": "aac,ac3,aiff,amr,ape,asf,au,avi,avr,caf,dss,dts,eac3,epaf,flac,flv,iff,ircam,loas,matroska,"
     "mov,mp3,mpc,mpc8,mpeg,mpegts,mxf,nistsphere,ogg,pvf,rm,shn,sox,tta,voc,w64,wav,wv,wve",
@@ -58,7 +58,7 @@ def open_tracks(data: Cursor, raw: RawFormat | None) -> list[DecodedTrack]:
 def _open(data: Cursor, raw: RawFormat | None) -> Any:
     if raw:
         return av.open(data.after(0), "r", raw.name, container_options=raw.demuxer_options())
-    return av.open(data.after(0), "r", container_options=_OPTIONS)
+    return av.open(data.after(0), "r", container_options=CONTAINER_OPTIONS)
 
 
 def _open_by_contents(data: Cursor, least_score: int) -> Any:
@@ -98,8 +98,7 @@ class DecodedTrack:
         return self._losses.warnings()
 
     def _as_block(self, frame: Any) -> Floats:
-        array = frame.to_ndarray()
-        block = as_floats(array.T if frame.format.is_planar else array.reshape(-1, self.channels), 8 * array.itemsize)
+        block = frame_samples(frame)
         return block.clip(-_LOUDEST_DECODED, _LOUDEST_DECODED) if self._is_compressed else block
 
     def _frames(self, container: Any) -> Iterator[Any]:
@@ -117,6 +116,13 @@ class DecodedTrack:
                 self._losses.note_early_end()
         if not self._whole:
             self._losses.note_early_end()
+
+
+def frame_samples(frame: Any) -> Floats:
+    """A decoded frame as `[sample, channel]`."""
+    array = frame.to_ndarray()
+    by_sample = array.T if frame.format.is_planar else array.reshape(-1, frame.layout.nb_channels)
+    return as_floats(by_sample, 8 * array.itemsize)
 
 
 def _in_first_format(frames: Iterable[Any]) -> Iterator[Any]:

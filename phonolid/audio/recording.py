@@ -2,11 +2,12 @@
 
 import itertools
 import math
+import numbers
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 import av
 import numpy as np
@@ -26,12 +27,19 @@ from phonolid.errors import AudioError
 PIECE_SECONDS = 300.0
 
 _LOWEST_RATE, _HIGHEST_RATE = 2000, 768_000
+# As in Kaldi, an end this far past the audio is taken for rounding.
+_MOST_OVERSHOOT_SECONDS = 0.5
 
 
 def pieces(start: float, end: float, seconds: float = PIECE_SECONDS) -> list[tuple[float, float]]:
     """The start and end of each consecutive piece of a stretch. All but the last are `seconds` long."""
     edges = [start, *np.arange(start + seconds, end, seconds).tolist(), end]
     return list(itertools.pairwise(edges))
+
+
+def require_rate(rate: object, error_type: type[Exception] = AudioError) -> None:
+    if not (isinstance(rate, numbers.Real) and _LOWEST_RATE <= float(rate) <= _HIGHEST_RATE):
+        raise error_type(f"{rate!r} Hz is not a sample rate from {_LOWEST_RATE} to {_HIGHEST_RATE}")
 
 
 class Recording:
@@ -128,8 +136,7 @@ class Recording:
         return open_tracks(data, raw or BY_EXTENSION.get(Path(self.name).suffix.lower()))
 
     def _reader(self, track: Track, opened: ExitStack) -> TrackReader:
-        if not _LOWEST_RATE <= track.rate <= _HIGHEST_RATE:
-            raise ValueError(f"{track.rate} Hz is not a sample rate from {_LOWEST_RATE} to {_HIGHEST_RATE}")
+        require_rate(track.rate, ValueError)
         reader = TrackReader(partial(_clean_blocks, track), track.channels)
         opened.callback(reader.close)
         return reader
@@ -156,6 +163,34 @@ class Recording:
         except (OSError, ValueError, av.FFmpegError) as error:
             cause = getattr(error, "strerror", None) or error
             raise AudioError(f"{self.name}: cannot be read as audio: {cause}") from None
+
+
+class Part(NamedTuple):
+    """A stretch of a recording in seconds, and its channel if one is named. By default it is the whole."""
+
+    channel: int | None = None
+    start: float = 0.0
+    end: float = math.inf
+
+    def first_seconds(self, recording: Recording) -> float:
+        """The length of its first piece."""
+        return recording.reach(self.start, min(self.end, self.start + PIECE_SECONDS)) - self.start
+
+    def by_channel(
+        self, recording: Recording, default: int | None, detector: Detects, stop_at_copies: bool = False
+    ) -> list[Part]:
+        """The part on its own channel, on the `default` one, or on each that `Recording.choose_channels` finds."""
+        self.require_within(recording)
+        wanted = default if self.channel is None else self.channel
+        channels = recording.choose_channels(wanted, self.start, self.end, detector, stop_at_copies)
+        return [self._replace(channel=channel) for channel in channels]
+
+    def require_within(self, recording: Recording) -> None:
+        """Raise AudioError if the recording ends too soon for it."""
+        if self.start and self.first_seconds(recording) <= 0:
+            raise AudioError(f"starts at {self.start:g} s, but {recording.name} lasts {recording.seconds:.2f} s")
+        if self.end < math.inf and self.end > (end := recording.reach(self.start, self.end)) + _MOST_OVERSHOOT_SECONDS:
+            raise AudioError(f"ends at {self.end:g} s, but {recording.name} lasts {end:.2f} s")
 
 
 def _clean_blocks(track: Track) -> Iterator[Floats]:

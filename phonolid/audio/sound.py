@@ -1,5 +1,6 @@
 """One channel of audio in memory."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, Protocol, Self
@@ -61,6 +62,11 @@ class Sound:
         if detector.fingerprint not in self._speech:
             self._speech[detector.fingerprint] = detector.detect(self)
         return self._speech[detector.fingerprint]
+
+    def taken_for_speech(self, detectors: Iterable[Detects]) -> Self:
+        """The sound, all of which these detectors then find to be speech."""
+        flags = np.ones(len(self.samples) * FRAMES_PER_SECOND // self.rate, bool)
+        return type(self)(self.samples, self.rate, self.origin, {}, {each.fingerprint: flags for each in detectors})
 
     def cut(self, first: int, end: int) -> Self:
         """The sound from the 10 ms frame `first` to before `end`, with the speech that was found there."""

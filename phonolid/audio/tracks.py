@@ -29,13 +29,13 @@ class Track(Protocol):
 class Samples:
     """A track in an array of floats or integer PCM: `(samples,)`, `(samples, channels)` or `(channels, samples)`."""
 
-    def __init__(self, samples: ArrayLike, rate: int) -> None:
+    def __init__(self, samples: ArrayLike, rate: int, channels_last: bool = False) -> None:
         try:
             given, self.rate = np.asarray(samples), int(rate)
         except (TypeError, ValueError, OverflowError, RuntimeError) as error:
             raise AudioError(f"Expected an array of samples and a rate in Hz: {error}") from None
         array = given[:, None] if given.ndim == 1 else given
-        if given.ndim == 2 and 0 < len(given) < given.shape[1]:
+        if given.ndim == 2 and 0 < len(given) < given.shape[1] and not channels_last:
             array = given.T
         if array.ndim != 2 or not 0 < array.shape[1] <= MOST_CHANNELS or array.dtype.kind not in "fiu":
             raise AudioError(

@@ -64,6 +64,9 @@ class DecoderClassifier(ExtensibleClassifier):
         )
         return np.stack(np.broadcast_arrays(*streams), axis=1)
 
+    def embed(self, statistics: Statistics) -> Floats:
+        return self.states.unit_whitened(mean_frames(statistics)[:, : len(self.states.centre)])
+
     def knows(self, labels: Ints) -> Mask:
         return self.states.knows(labels) | (self.tokens[labels] != _NO_TOKEN)
 

@@ -81,9 +81,12 @@ class Embedding(ExtensibleClassifier):
     def apply(self, statistics: Statistics) -> Floats:
         return self.cosines(mean_frames(statistics))[:, None, :]
 
+    def embed(self, statistics: Statistics) -> Floats:
+        return self.unit_whitened(mean_frames(statistics))
+
     def cosines(self, vectors: Floats) -> Floats:
         """`[segment, class]`, from `vectors[segment, dimension]`."""
-        return self._unit_whitened(vectors) @ self.directions.T
+        return self.unit_whitened(vectors) @ self.directions.T
 
     def knows(self, labels: Ints) -> Mask:
         return self._has_direction[labels]
@@ -98,11 +101,11 @@ class Embedding(ExtensibleClassifier):
     def turned_to(self, vectors: Floats, more: TrainingSet, shares: Floats) -> Self:
         """The same whitening, with each direction turned by its share towards its class's mean of these vectors."""
         earlier = np.pad(self.directions, ((0, len(shares) - len(self.directions)), (0, 0)))
-        added = self._unit_whitened(more.class_means(vectors))
+        added = self.unit_whitened(more.class_means(vectors))
         turns = (shares * more.has_rows)[:, None]
         return self.replaced(directions=unit_rows((1 - turns) * earlier + turns * added).astype(np.float32))
 
-    def _unit_whitened(self, vectors: Floats) -> Floats:
+    def unit_whitened(self, vectors: Floats) -> Floats:
         return unit_rows(_whitened((vectors - self.centre).astype(np.float32), self.whitener, self.damped_axes))
 
 

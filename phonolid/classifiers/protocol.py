@@ -63,6 +63,10 @@ class Classifier(Kind):
         """The number of score vectors for each segment, which the back end weighs separately."""
         return 1
 
+    def embed(self, statistics: Statistics) -> Floats | None:
+        """The vectors `[segment, value]` of unit length that it classifies, if they are dense."""
+        return None
+
     def knows(self, labels: Ints) -> Mask:
         """Whether it can tell each of these classes. It may lack those that had no rows."""
         return np.ones(len(labels), bool)

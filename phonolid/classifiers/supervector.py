@@ -43,8 +43,10 @@ class Supervector(Classifier):
     biases: Array
 
     def apply(self, statistics: Statistics) -> Floats:
-        vectors = unit_rows(_supervectors(statistics, self.relevance) - self.centre)
-        return (vectors @ self.weights + self.biases)[:, None, :]
+        return (self.embed(statistics) @ self.weights + self.biases)[:, None, :]
+
+    def embed(self, statistics: Statistics) -> Floats:
+        return unit_rows(_supervectors(statistics, self.relevance) - self.centre)
 
 
 def _ridge(vectors: Floats, targets: Floats, penalty: float) -> Floats:

@@ -11,31 +11,12 @@ from phonolid.api import evaluate
 from phonolid.cli.models import open_model
 from phonolid.core.text import user_path
 from phonolid.evaluation.results import Result
-from phonolid.inference.levels import Level
 
 log = logging.getLogger(__name__)
 
 
-def main(
-    model: str,
-    data: Path,
-    json: bool,
-    level: Level | None,
-    channel: int | None,
-    include_seen: bool,
-    allow_commands: bool,
-    cores: int,
-) -> int:
-    loaded = open_model(model, [str(data)])
-    findings = evaluate(
-        loaded,
-        data,
-        level=level,
-        channel=channel,
-        include_seen=include_seen,
-        allow_commands=allow_commands,
-        cores=cores,
-    )
+def main(model: str, data: Path, json: bool, **options: Any) -> int:
+    findings = evaluate(open_model(model, [str(data)]), data, **options)
     if seen := findings.get("seen_in_training"):
         log.warning(
             "%d of these segments are set apart, since they would flatter the model: with its training, %s. "
@@ -81,3 +62,13 @@ def _show(findings: dict[str, Any]) -> None:
     for name, counts in findings["statuses"].items():
         shares = ", ".join(f"{status} {100 * count / sum(counts.values()):.1f} %" for status, count in counts.items())
         print(f"identify on {name.replace('_', '-')} languages: {shares}")
+    thresholds = [line | {"threshold": f"{line['threshold']:g}"} for line in findings["thresholds"]]
+    header = ["--min-confidence", "answered", "coverage %", "precision %"]
+    print(f"\n{tabulate([line.values() for line in thresholds], header, floatfmt='.1f', disable_numparse=[0])}")
+    if found := findings.get("for_precision"):
+        print(
+            f"\n--min-confidence {found['threshold']:g} is the lowest for that precision here: it answers "
+            f"{found['coverage']:.1f} % of the rows, and {found['precision']:.1f} % of those rightly."
+        )
+    elif "for_precision" in findings:
+        print("\nNo threshold gives that precision here.")

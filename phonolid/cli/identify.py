@@ -1,70 +1,76 @@
 """`phonolid identify`: tells the language of recordings."""
 
-from collections import ChainMap
-from collections.abc import Iterator
-from functools import partial
+import os
+import sys
+from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
+from phonolid.archive.batch import Written, identify_all, write_all
+from phonolid.archive.formats import BY_RECORDING, SUFFIXES, TIMELINES, Formatter
+from phonolid.archive.outputs import FolderOfFiles, GrowingFile, require_distinct_names
+from phonolid.archive.sources import Source, Sources
 from phonolid.audio.headerless import parse_raw
 from phonolid.cli.models import model_and_audio, open_model
-from phonolid.cli.recordings import for_each_recording, line_start, printable, recordings
-from phonolid.core.text import inert_text
-from phonolid.inference.answer import Answer
+from phonolid.core.files import digest
+from phonolid.core.storage import content_digest
+from phonolid.errors import OptionError
 from phonolid.inference.identifier import Identifier, Options
-from phonolid.inference.model import Model
 
 _LISTED = 3
-# A file is decoded in order, so more would only wait.
-_MOST_THREADS = 4
 
 
-def main(arguments: list[str], json: bool, cores: int, top: int | None, raw: str | None, **options: Any) -> int:
-    raw_format = parse_raw(raw) if raw else None
+def main(
+    arguments: list[str], format: str | None, out: Path | None, cores: int, raw: str | None, **options: Any
+) -> int:
+    raw_format, name = parse_raw(raw) if raw else None, _format_name(format, out)
     model, audio = model_and_audio(arguments)
+    sources = Sources(audio)
+    into_folder = _is_by_recording(name, out, sources)
+    if options["explain"] and name not in ("text", "jsonl"):
+        raise OptionError("--explain is written only as text or JSON.")
+    options["timeline"] |= name in TIMELINES
+    options["top"] = options["top"] or (None if name == "jsonl" else _LISTED)
     loaded = open_model(model, audio)
-    identifier = Identifier(loaded, Options.checked(top=top or (None if json else _LISTED), **options))
-    paths = list(recordings(audio))
-    # Cores that no file takes share the pieces of long ones.
-    identify = partial(identifier.answers, threads=min(_MOST_THREADS, max(1, cores // len(paths))))
-    failed = False
-    for answers in for_each_recording(identify, _failure, paths, raw_format, cores):
-        for answer in answers:
-            print(answer.to_json() if json else "\n".join(_lines(answer, len(answers) > 1, loaded)))
-            failed |= answer.status == "error"
-    return int(failed)
+    identifier = Identifier(loaded, Options.checked(**options))
+    formatter = Formatter(
+        name, loaded, sources.columns, options["timeline"], out.parent if out and name != "text" else None
+    )
+
+    def work(pending: Iterable[Source]) -> Written:
+        for source, answers in identify_all(identifier, pending, sources.rough_count, raw_format, cores):
+            error = answers[0].error
+            # These formats have no place for it.
+            if name in TIMELINES and (message := error or answers[0].warning):
+                print(f"error: {error}" if error else f"warning: {source.path}: {message}", file=sys.stderr)
+            yield source, () if error and name in TIMELINES else formatter.lines(source, answers), bool(error)
+
+    if name == "rttm":
+        require_distinct_names(sources, by_part=False)
+    if not out:
+        sys.stdout.writelines(f"{line}\n" for line in formatter.header())
+        return write_all(sources, work, None)
+    if into_folder:
+        return write_all(sources, work, FolderOfFiles(out, SUFFIXES[name]))
+    settings = [name, raw, formatter.header(), identifier.options, loaded.provenance, content_digest(loaded.backend)]
+    return write_all(sources, work, GrowingFile(out, digest(repr(settings)), formatter.header()))
 
 
-def _failure(path: str, cause: str) -> list[Answer]:
-    return [Answer(path=path, channel=None, status="error", error=cause)]
+def _format_name(given: str | None, out: Path | None) -> str:
+    """The format that was asked for, or else that of the file's ending. For any other ending it is a table."""
+    if given or not out:
+        return {"json": "jsonl", "vtt": "webvtt", None: "text"}.get(given, given or "")
+    by_suffix = {suffix.lower(): name for name, suffix in SUFFIXES.items() if name != "audacity"}
+    return (by_suffix | {".json": "jsonl"}).get(out.suffix.lower(), "tsv")
 
 
-def _lines(answer: Answer, name_channel: bool, model: Model) -> Iterator[str]:
-    """An answer as text: one line, and then those of its timeline and explanation."""
-    name = line_start(answer.path, answer.channel if name_channel or answer.track is not None else None, answer.track)
-    posteriors = ", ".join(f"{language} {posterior:.2f}" for language, posterior in answer.probabilities.items())
-    cells = [
-        answer.language or answer.status,
-        answer.error or posteriors,
-        _in_words(answer, model),
-        answer.warning or "",
-    ]
-    yield "\t".join([name, *(inert_text(printable(cell)) for cell in cells)]).rstrip()
-    for span in answer.timeline or ():
-        yield f"  {span.start:8.1f} to {span.end:8.1f} s  {span.language}"
-    if explained := answer.explained:
-        yield (
-            f"  Against {printable(explained.against)}, the log odds are {explained.log_odds:.1f}. All n-grams add "
-            f"{explained.of_ngrams:.1f}, which is {100 * explained.share:.0f} %, and these add the most:"
-        )
-    for contribution in answer.explanation or ():
-        times = ", ".join(f"{time:.1f} s" for time in contribution.heard_at)
-        where = f"at {times}" if times else "faintly throughout"
-        yield f"  {contribution.weight:+.3f}  {' '.join(contribution.ngram):10} {contribution.tokenizer}  {where}"
-
-
-def _in_words(answer: Answer, model: Model) -> str:
-    """The English name of an answer's language, or of the closest to an unknown one, as far as the model has names."""
-    if answer.closest:
-        names = ChainMap(*(background.world.names for background in model.backgrounds.values()))
-        return f"closest: {names.get(answer.closest) or model.name_of(answer.closest) or answer.closest}"
-    return model.name_of(answer.language or "") or ""
+def _is_by_recording(name: str, out: Path | None, sources: Sources) -> bool:
+    """Whether `out` is a folder for a file of each recording."""
+    if name not in BY_RECORDING:
+        if out and os.path.isdir(out):
+            raise OptionError(f"{out}: is a folder. With --format {name}, --out names a file.")
+        return False
+    names_a_file = not out or (out.suffix.lower() == SUFFIXES[name].lower() and not os.path.isdir(out))
+    if names_a_file and sources.rough_count > 1:
+        raise OptionError(f"--format {name} writes a file for each recording, so name a folder with --out.")
+    return not names_a_file

@@ -4,14 +4,13 @@ import logging
 import os
 from collections.abc import Sequence
 
+from phonolid.archive.sources import STANDARD_INPUT
 from phonolid.core.text import user_path
 from phonolid.corpus.folders import recordings_in
 from phonolid.errors import PhonolidError
 from phonolid.inference import ready
 from phonolid.inference.model import Model
 from phonolid.inference.model_format import FILES, holds_a_model
-
-STANDARD_INPUT = "-"
 
 log = logging.getLogger(__name__)
 

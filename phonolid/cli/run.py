@@ -11,7 +11,7 @@ from tabulate import tabulate
 
 from phonolid.config.layers import suggestion
 from phonolid.config.loading import config_files, load_config
-from phonolid.config.outputs import PAPERS
+from phonolid.config.outputs import OUTPUTS, PAPERS
 from phonolid.core.files import read_written_table
 from phonolid.core.progress import StepProgress
 from phonolid.core.text import user_path
@@ -39,6 +39,8 @@ def main(experiment: str, options: list[str]) -> int:
     if not status and results.exists() and not is_dry_run:
         print(_short_table(read_written_table(results)))
         print(f"\nAll results are in {results}. Beside it lie report.html, and each system's model in SYSTEM/model.")
+    if not status and (table := Path(OUTPUTS["archive"].format(name=experiment))).exists() and not is_dry_run:
+        print(f"The table is in {table}.")
     return status
 
 
@@ -68,12 +70,15 @@ def _short_table(results: Sequence[dict[str, str]]) -> str:
     """A line for each system and test: all its rows, in the closed set."""
     chosen = (row for row in results if (row["duration"], row["condition"]) == ("all", "closed"))
     lines = [[row["system"], row["test"], *(row[column] for column in _COLUMNS)] for row in chosen]
-    return tabulate(lines, ["system", "test", *_COLUMNS.values()], floatfmt=".1f", disable_numparse=[0, 1] if lines else [])
+    return tabulate(
+        lines, ["system", "test", *_COLUMNS.values()], floatfmt=".1f", disable_numparse=[0, 1] if lines else []
+    )
 
 
 def _require_target(target: str, files: list[Path]) -> None:
     """Stop at a faulty configuration or an unknown target. Snakemake would name neither line nor experiments."""
-    names = [*load_config(files).experiments, PAPERS]
+    config = load_config(files)
+    names = [*config.experiments, *config.archives, PAPERS]
     if "/" not in target and target.partition(".")[0] not in (*names, "help"):
         hint = suggestion(target, names) or "."
         raise PhonolidError(f"`{target}` is not under `experiments`{hint} The targets are {', '.join(names)}.")

@@ -9,7 +9,7 @@ from phonolid.core.closure import closure
 
 Faults = Iterator[tuple[Location, str]]
 
-_RESERVED_EXPERIMENTS = {*OUTPUTS, "shared", "log", "jobs", "help"}
+_RESERVED_EXPERIMENTS = {*OUTPUTS, "shared", "log", "jobs", "help", "archives"}
 _TAKEN = "this name is taken by the recipe itself"
 
 
@@ -58,6 +58,9 @@ def _gaps(config: Config) -> Faults:
             yield location, f"`{trainer}` is not of the kind `neural`"
     for name in sorted({"trials", "report"} & set(config.systems)):
         yield ("systems", name), _TAKEN
+    for name in config.archives:
+        if name in (*_RESERVED_EXPERIMENTS, *config.experiments):
+            yield ("archives", name), "this name is taken by an experiment, or by the recipe itself"
     for name, experiment in config.experiments.items():
         if name in _RESERVED_EXPERIMENTS:
             yield ("experiments", name), _TAKEN

@@ -28,6 +28,9 @@ OUTPUTS = {
     "report": "exp/{experiment}/report.html",
     "typeset": "exp/{experiment}/report",
     "trials": "exp/{experiment}/trials",
+    "archive_list": "exp/shared/archive-lists/{name}",
+    "archive_shard": "exp/shared/archive-shards/{name}.tsv",
+    "archive": "exp/archives/{name}.tsv",
     "papers": "exp/papers.md",
 }
 

@@ -91,6 +91,26 @@ class Experiment(Record):
         return list(dict.fromkeys(corpus for test in self.tests for corpus in test.split("+")))
 
 
+class AnswerOptions(Record):
+    """The options of `phonolid identify` that an archive takes."""
+
+    languages: Names = Field(default=(), description="The answer is among these. With `other`, the rest are unknown.")
+    priors: dict[str, float] = Field(default={}, description="The other languages share what is left.")
+    min_confidence: float = Field(default=0, ge=0, le=1, description="Below this, the status is `unknown`.")
+    max_seconds: float | None = Field(default=None, ge=1, description="Answer from so much speech. Default: all.")
+    level: Level | None = Field(default=None, description="Default: `dialect` if the model has one language.")
+    channel: NonNegativeInt | None = Field(default=None, description="Default: each that has speech of its own.")
+    timeline: bool = Field(default=False, description="Also give each language's share of the speech.")
+
+
+class Archive(AnswerOptions):
+    """An entry under `archives:`: recordings to identify, whose table is `exp/archives/NAME.tsv`."""
+
+    audio: Names = Field(min_length=1, description="Manifests, folders or files.")
+    model: str = Field(default="ready", description="A model's folder, or a ready model's name.")
+    shards: int = Field(default=32, ge=1, le=10_000, description="Jobs that share the recordings.")
+
+
 class Config(Record):
     """The whole configuration."""
 
@@ -100,6 +120,7 @@ class Config(Record):
     recognisers: dict[Name, AnyRecogniserSettings] = {}
     systems: dict[Name, AnySystemSettings] = {}
     experiments: dict[Name, Experiment] = {}
+    archives: dict[Name, Archive] = {}
     _sweeps: dict[str, Sweep] = PrivateAttr({})
     _unfit: dict[str, str] = PrivateAttr({})
 

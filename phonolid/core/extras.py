@@ -1,4 +1,4 @@
-"""The packages that only the recipe needs."""
+"""The packages that only the recipe, or the service, needs."""
 
 import os
 import shlex
@@ -19,6 +19,7 @@ RECIPE_MODULES = (
     "snakemake",
     "soundfile",
 )
+SERVE_MODULES = ("fastapi", "prometheus_client", "python_multipart", "uvicorn", "websockets")
 
 
 def has_recipe() -> bool:
@@ -29,8 +30,14 @@ def has_recipe() -> bool:
 def require_recipe(purpose: str) -> None:
     """Raise MissingExtraError unless the extra `recipe` is installed. `purpose` begins the message."""
     if not has_recipe():
-        python = subprocess.list2cmdline([sys.executable]) if os.name == "nt" else shlex.quote(sys.executable)
-        raise MissingExtraError(
-            f"{purpose} needs phonolid's extra `recipe`, which takes Linux and a C++ compiler. To add it, type\n"
-            f'  {python} -m pip install "phonolid[recipe]"'
-        )
+        raise _missing("recipe", f"{purpose} needs phonolid's extra `recipe`, which takes Linux and a C++ compiler.")
+
+
+def require_serve() -> None:
+    if not all(map(find_spec, SERVE_MODULES)):
+        raise _missing("serve", "`phonolid serve` needs phonolid's extra `serve`.")
+
+
+def _missing(extra: str, cause: str) -> MissingExtraError:
+    python = subprocess.list2cmdline([sys.executable]) if os.name == "nt" else shlex.quote(sys.executable)
+    return MissingExtraError(f'{cause} To add it, type\n  {python} -m pip install "phonolid[{extra}]"')

@@ -1,11 +1,15 @@
 """Atomic writes, and UTF-8 text files and tables."""
 
 import csv
+import gzip
 import hashlib
+import re
 import shutil
-from collections.abc import Iterable, Iterator, Sequence
+import zlib
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -43,6 +47,19 @@ def read_text(path: Path) -> str:
         raise PhonolidError(f"{path}: {error.strerror}") from None
 
 
+def read_lines(path: Path) -> Generator[str]:
+    """The lines of what `read_text` reads, one at a time and with their ends. A `.gz` is unpacked."""
+    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
+    try:
+        with opener(path, "rt", encoding="utf-8-sig", errors="surrogateescape") as file:
+            for number, line in enumerate(file, start=1):
+                if not line.isascii() and re.search("[\udc80-\udcff]", line):
+                    raise PhonolidError(f"{path}:{number}: not UTF-8 text; save the file as UTF-8")
+                yield line
+    except (OSError, EOFError, zlib.error) as error:
+        raise PhonolidError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
+
+
 def write_lines(path: Path, lines: Iterable[str]) -> None:
     """Write a UTF-8 file, with a line feed after each line."""
     with path.open("w", encoding="utf-8", newline="\n") as file:
@@ -63,6 +80,14 @@ def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[str |
         return f"{value:.6g}" if isinstance(value, float | np.floating) else str(value)
 
     write_lines(path, ("\t".join(map(cell, row)) for row in (header, *rows)))
+
+
+def require_replaceable_table(path: Path, column: str) -> None:
+    """Stop unless a table can be written here: the file is new, or is an earlier one with this telling column."""
+    if not path.absolute().parent.is_dir():
+        raise PhonolidError(f"{path.parent}: no such folder")
+    if path.exists() and column not in next(read_lines(path), column).split():
+        raise PhonolidError(f"{path}: exists, and is no earlier output of this command. Choose another --out.")
 
 
 def file_digest(path: Path) -> str:

@@ -10,6 +10,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import batched, chain, islice
 from typing import Any
 
 from phonolid.errors import PhonolidError
@@ -45,47 +46,65 @@ def usable_cores() -> int:
 
 def in_processes[T, U](
     function: Callable[[T], U],
-    items: Sequence[T],
+    items: Iterable[T],
     cores: int,
     if_killed: Callable[[T], U] | None = None,
     may_crash: bool = False,
 ) -> Generator[U]:
-    """`map` in processes, for many short steps.
+    """`map` in processes, for many short steps. Only some hundred items for each core are in memory at once.
 
     The function must be picklable, since only forked processes share it. Each process is sent it once.
     `if_killed` gives the result for an item whose process dies. Without it, that ends the whole.
     Work for one core stays in this process, unless it `may_crash`.
     """
-    if min(cores, len(items)) <= 1 and not may_crash:
-        yield from map(function, items)
+    remaining = iter(items)
+    first = list(islice(remaining, _MOST_CHUNK_ITEMS * _CHUNKS_A_CORE * cores))
+    remaining, cores = chain(first, remaining), min(cores, len(first))
+    if cores <= 1 and not (may_crash and first):
+        yield from map(function, remaining)
         return
-    done = 0
-    while done < len(items):
+    chunk_items = min(_MOST_CHUNK_ITEMS, 1 + len(first) // (_CHUNKS_A_CORE * cores))
+    while True:
+        under_way: deque[tuple[T, ...]] = deque()
         try:
-            for result in _in_pool(function, items[done:], cores):
-                done += 1
-                yield result
+            yield from _in_pool(function, batched(remaining, chunk_items, strict=False), cores, under_way)
+            return
         except BrokenExecutor:
             if if_killed is None:
                 raise PhonolidError("A process was killed, perhaps for lack of memory. Try fewer --cores.") from None
-            # Any of the items under way may have been the cause, so the first is tried alone.
-            try:
-                yield from _in_pool(function, [items[done]], 1)
-            except BrokenExecutor:
-                yield if_killed(items[done])
-            done += 1
+        # Any of the items under way may have been the cause, so the first is tried alone.
+        suspect, *others = chain.from_iterable(under_way)
+        remaining = chain(others, remaining)
+        try:
+            yield from _in_pool(function, [(suspect,)], 1, deque())
+        except BrokenExecutor:
+            yield if_killed(suspect)
 
 
-def _in_pool[T, U](function: Callable[[T], U], items: Sequence[T], cores: int) -> Iterator[U]:
+def _in_pool[T, U](
+    function: Callable[[T], U], chunks: Iterable[tuple[T, ...]], cores: int, under_way: deque[tuple[T, ...]]
+) -> Iterator[U]:
+    """`under_way` is kept to the chunks that have been taken, and whose results have not been given."""
     # Python's default on Linux would give each worker its own copy of a model, and its own imports to do.
     method = multiprocessing.get_start_method()
     context = multiprocessing.get_context("fork" if method == "forkserver" else method)
-    pool = ProcessPoolExecutor(min(cores, len(items)), context, _start_worker, (function,))
+    pool = ProcessPoolExecutor(cores, context, _start_worker, (function,))
+    futures: deque[Future[list[U]]] = deque()
+
+    def oldest_results() -> list[U]:
+        results = futures.popleft().result()
+        under_way.popleft()
+        return results
+
     try:
-        chunk_items = min(_MOST_CHUNK_ITEMS, 1 + len(items) // (_CHUNKS_A_CORE * cores))
-        with main_module_hidden():
-            results = pool.map(_run_task, items, chunksize=chunk_items)
-        yield from results
+        for chunk in chunks:
+            under_way.append(chunk)
+            with main_module_hidden():
+                futures.append(pool.submit(_run_chunk, chunk))
+            if len(futures) >= _CHUNKS_A_CORE * cores:
+                yield from oldest_results()
+        while futures:
+            yield from oldest_results()
     finally:
         pool.shutdown(cancel_futures=True)
 
@@ -123,5 +142,5 @@ def main_module_hidden() -> Iterator[None]:
             sys.modules["__main__"] = main
 
 
-def _run_task(item: Any) -> Any:
-    return _task(item)
+def _run_chunk(items: Sequence[Any]) -> list[Any]:
+    return list(map(_task, items))

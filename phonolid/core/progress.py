@@ -30,8 +30,9 @@ ProgressBar.set_lock(threading.RLock())
 class StepProgress(ProgressBar):
     """A bar of steps. Where standard error is no terminal, it gets a line for each tenth of them unless `quiet`."""
 
-    def __init__(self, description: str, quiet: bool = False) -> None:
-        super().__init__(description, 0, "steps")
+    def __init__(self, description: str, quiet: bool = False, unit: str = "steps") -> None:
+        super().__init__(description, 0, unit)
+        self._unit = unit
         self._quiet, self._started, self._tenths = quiet, time.monotonic(), 0
 
     def reach(self, done: int, total: int) -> None:
@@ -39,7 +40,7 @@ class StepProgress(ProgressBar):
         self.update(done - self.n)
         if self.disable and not self._quiet and 10 * done // total > self._tenths:
             self._tenths = 10 * done // total
-            print(f"{time.monotonic() - self._started:5.0f} s  {done} of {total} steps done", file=sys.stderr)
+            print(f"{time.monotonic() - self._started:5.0f} s  {done} of {total} {self._unit} done", file=sys.stderr)
 
 
 def with_progress[T](items: Iterable[T], description: str, total: int, unit: str) -> Iterator[T]:

@@ -90,6 +90,10 @@ class Statistics(Record):
         membership = csr_matrix((np.ones(len(owners), np.float32), (owners, np.arange(len(owners)))))
         return self.of((membership @ self.matrix).sorted_indices(), self.widths, membership @ self.seconds)
 
+    def plus(self, other: Self) -> Self:
+        """The sum of two that have one row each."""
+        return self.stacked([self, other]).summed(np.zeros(2, int))
+
     def class_sums(self, labels: Ints, rows: Mask) -> Floats:
         """`[class, column]`: the sum of the chosen rows of each class. A class that has none of them gets zeros."""
         members = (labels == np.arange(labels.max() + 1)[:, None]) & rows

@@ -33,3 +33,8 @@ def inert_text(text: str) -> str:
 def inert_path(path: str) -> str:
     """The same path, behind `./` if a spreadsheet would take it for a formula."""
     return f"./{path}" if path.startswith(_FORMULA_STARTS) else path
+
+
+def printable(text: str) -> str:
+    """The text, or its quoted form if it holds characters that a terminal would act on."""
+    return text if text.isprintable() else repr(text)

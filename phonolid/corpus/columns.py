@@ -2,6 +2,7 @@
 
 import difflib
 import re
+from collections.abc import Sequence
 
 from phonolid.corpus.table import Table
 
@@ -27,16 +28,21 @@ _HELD_OUT = {"dev", "val", "valid", "validation", "test", "testing", "eval"}
 _LEAST_LIKENESS = 0.8
 
 
-def ignored(table: Table) -> list[str]:
-    """The table's columns that a manifest has no use for."""
-    return [column for column in table.columns if column and column not in KNOWN]
+def ignored(columns: Sequence[str]) -> list[str]:
+    """The columns that a manifest has no use for."""
+    return [column for column in columns if column and column not in KNOWN]
 
 
-def header_faults(table: Table) -> list[str]:
-    """A message for each column that stands twice, or that seems to be a vital one under another name."""
+def header_faults(table: Table, labelled: bool = True) -> list[str]:
+    """A message for each column that stands twice, or that seems to be a vital one under another name.
+
+    Unless the rows are `labelled`, only those that say where the audio lies are vital.
+    """
     faults = [f"the column {name} stands twice" for name in sorted(KNOWN) if table.columns.count(name) > 1]
-    missing = [name for name in _OTHER_NAMES if name not in table.columns]
-    for column in ignored(table):
+    missing = [
+        name for name in (_OTHER_NAMES if labelled else ("channel", "start", "end")) if name not in table.columns
+    ]
+    for column in ignored(table.columns):
         meant = [name for name in missing if _is_named_like(column, name)]
         meant += difflib.get_close_matches(column, missing, n=1, cutoff=_LEAST_LIKENESS)
         if "split" in missing and _holds_splits(table, column):

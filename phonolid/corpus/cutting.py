@@ -24,8 +24,6 @@ from phonolid.errors import PhonolidError, raise_faults
 
 log = logging.getLogger(__name__)
 
-# As in Kaldi, an end this far past the audio is taken for rounding.
-_MOST_OVERSHOOT_SECONDS = 0.5
 _LEAST_SPEECH_FRAMES = 10
 # A cut is made only where it is clearly shorter than its chunk.
 _CHUNK_TO_CUT = 1.3
@@ -139,11 +137,8 @@ def _test_cuts(whole: Segment, recording: Recording, lengths: Sequence[float]) -
 
 def channels_of(row: Row, recording: Recording, detector: Detector) -> list[Segment]:
     """A segment for the channel that the row names, or else for each channel that has speech of its own."""
+    row.stretch.require_within(recording)
     end = recording.reach(row.start, row.end or math.inf)
-    if row.start and row.start >= end:
-        raise PhonolidError(f"starts at {row.start:g} s, but {recording.name} lasts {end:.2f} s")
-    if (row.end or 0) > end + _MOST_OVERSHOOT_SECONDS:
-        raise PhonolidError(f"ends at {row.end:g} s, but {recording.name} lasts {end:.2f} s")
     channels = recording.choose_channels(row.channel, row.start, end, detector)
     names = [row.id] if len(channels) == 1 else [f"{row.id}-c{channel}" for channel in channels]
     return [

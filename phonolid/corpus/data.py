@@ -10,8 +10,7 @@ from phonolid.corpus import columns
 from phonolid.corpus.folders import read_folder
 from phonolid.corpus.kaldi_import import read_data_directory
 from phonolid.corpus.labels import one_spelling
-from phonolid.corpus.manifest import Row, read_manifest
-from phonolid.corpus.table import read_table
+from phonolid.corpus.manifest import Row, open_listing, read_manifest
 
 log = logging.getLogger(__name__)
 
@@ -36,8 +35,11 @@ def read_data(path: Path, channel: int | None = None, commands_into: Path | None
 
 
 def warn_of_ignored_columns(path: Path) -> None:
-    if path.is_file() and (ignored := columns.ignored(read_table(path, columns.REQUIRED))):
-        log.warning("%s: these columns are not used: %s", path, ", ".join(map(repr, ignored)))
+    if path.is_file():
+        with open_listing(path, labelled=False) as listing:
+            ignored = columns.ignored(listing.columns)
+        if ignored:
+            log.warning("%s: these columns are not used: %s", path, ", ".join(map(repr, ignored)))
 
 
 @contextmanager

@@ -3,15 +3,19 @@
 import math
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from itertools import chain, islice
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from phonolid.core.files import write_lines
+from phonolid.audio.recording import Part
+from phonolid.core.files import read_lines, write_lines
 from phonolid.core.records import Record
 from phonolid.core.text import composed, inert_path, user_path
-from phonolid.corpus import columns
-from phonolid.corpus.table import Table, read_table
+from phonolid.corpus import columns, json_lines
+from phonolid.corpus.table import stream_table
 from phonolid.errors import PhonolidError, raise_faults
 
 Split = Literal["train", "dev", "test"]
@@ -22,6 +26,7 @@ SILENCE = "sil"
 _CHANNELS = {"a": 0, "b": 1, "left": 0, "right": 1}
 # As in Kaldi, an `end` that stands for that of the recording.
 _TO_THE_END = -1
+_LINES_OF_THE_START = 1000
 
 
 class Row(Record):
@@ -47,25 +52,86 @@ class Row(Record):
     duration: float | None = None
 
     @property
+    def stretch(self) -> Part:
+        return Part(self.channel, self.start, self.end or math.inf)
+
+    @property
     def place(self) -> str:
         """The row's origin and its file, for messages. For a row of a folder those are one."""
         return self.path if self.origin == self.path else f"{self.origin}: {self.path}"
 
 
+class Listing(NamedTuple):
+    """A manifest that is being read. Each of its `entries` is a line's number, with its cells by column or its fault.
+
+    The `required` cells may not be empty. `rough_count` is about the number of entries.
+    """
+
+    columns: Sequence[str]
+    required: Sequence[str]
+    separator: str
+    entries: Iterator[tuple[int, dict[str, str] | ValueError]]
+    rough_count: int
+
+
+def is_a_manifest(path: Path) -> bool:
+    """Whether a file's name is that of a manifest, and not of a recording."""
+    return path.name.lower().removesuffix(".gz").endswith((".tsv", ".csv", ".txt", ".json", ".jsonl", ".ndjson"))
+
+
+@contextmanager
+def open_listing(path: Path, labelled: bool) -> Iterator[Listing]:
+    """A table or JSON lines, of which no more than the start is in memory. Raises PhonolidError for a bad header."""
+    required = columns.REQUIRED if labelled else ("path",)
+    with closing(read_lines(path)) as lines:
+        start = list(islice(lines, _LINES_OF_THE_START))
+        count = sum(map(bool, map(str.strip, read_lines(path) if len(start) == _LINES_OF_THE_START else start)))
+        entries: Iterator[tuple[int, dict[str, str] | ValueError]]
+        if "".join(start).lstrip().startswith(("{", "[{", "[\n")):
+            entries = (
+                (number, _json_cells(line)) for number, line in enumerate(chain(start, lines), 1) if line.strip()
+            )
+            first = list(islice(entries, _LINES_OF_THE_START))
+            names = list(dict.fromkeys(name for _, cells in first if isinstance(cells, dict) for name in cells))
+            entries, separator = chain(first, entries), ""
+        else:
+            table, rows = stream_table(path, chain(start, lines), required)
+            # Whether a column holds splits can show only in all of its rows.
+            table = replace(table, rows=list(rows) if labelled else [])
+            raise_faults([f"{path}:{table.header_line}: {fault}" for fault in columns.header_faults(table, labelled)])
+            entries = ((line, _by_column(cells, table.columns)) for line, cells in chain(table.rows, rows))
+            names, separator, count = table.columns, table.separator, count - 1
+        yield Listing(
+            names, [*required, *(["split"] if labelled and "split" in names else [])], separator, entries, count
+        )
+
+
 def read_manifest(path: Path) -> list[Row]:
     """The rows of a manifest. Raises a PhonolidError that lists the faults of all its lines."""
-    table = read_table(path, columns.REQUIRED)
-    raise_faults([f"{path}:{table.header_line}: {fault}" for fault in columns.header_faults(table)])
     rows, faults = [], []
-    for line, cells in table.rows:
-        try:
-            rows.append(_parse(path, line, cells, table))
-        except ValueError as error:
-            faults.append(f"{path}:{line}: {error}")
+    with open_listing(path, labelled=True) as listing:
+        for line, cells in listing.entries:
+            try:
+                rows.append(parse_row(path, line, cells, listing))
+            except ValueError as error:
+                faults.append(f"{path}:{line}: {error}")
     raise_faults(faults + _repeats(rows))
     if not rows:
-        raise PhonolidError(f"{path}:{table.header_line}: no rows follow the header")
+        raise PhonolidError(f"{path}:{listing.rough_count + 1}: no rows follow the header")
     return rows
+
+
+def _json_cells(line: str) -> dict[str, str] | ValueError:
+    try:
+        return json_lines.cells_of(line)
+    except ValueError as error:
+        return error
+
+
+def _by_column(cells: Sequence[str], names: Sequence[str]) -> dict[str, str] | ValueError:
+    if any(cells[len(names) :]):
+        return ValueError(f"{len(cells)} cells, but the header has {len(names)}")
+    return {name: cell for name, cell in zip(names, cells, strict=False) if cell}
 
 
 def write_manifest(path: Path, rows: Sequence[Row]) -> None:
@@ -86,20 +152,22 @@ def write_manifest(path: Path, rows: Sequence[Row]) -> None:
     write_lines(path, ["\t".join(header), *map(line, rows)])
 
 
-def _parse(path: Path, line: int, cells: list[str], table: Table) -> Row:
-    if any(cells[len(table.columns) :]):
-        raise ValueError(f"{len(cells)} cells, but the header has {len(table.columns)}")
-    given = {name: cell for name, cell in zip(table.columns, cells, strict=False) if cell and name in columns.KNOWN}
-    for name in (*columns.REQUIRED, "split"):
-        if name in table.columns and name not in given:
+def parse_row(path: Path, line: int, cells: dict[str, str] | ValueError, listing: Listing) -> Row:
+    """The row of an entry. Raises ValueError for a faulty one. Its labels are checked only if they are required."""
+    if isinstance(cells, ValueError):
+        raise cells
+    used = columns.KNOWN if "language" in listing.required else ("path", "channel", "start", "end")
+    given = {name: cell for name, cell in cells.items() if cell and name in used}
+    for name in listing.required:
+        if name not in given:
             raise ValueError(f"the {name} is empty")
     for name in ("path", "language", "speaker", "id"):
         if re.search(r"[\x00-\x1f]", given.get(name, "")):
             raise ValueError(f"the {name} holds a tab, a line break or another control character")
-    if not all(given["language"].split(".")):
+    if "language" in given and not all(given["language"].split(".")):
         raise ValueError(f"the language {given['language']!r} has nothing on one side of a dot")
 
-    start, end, duration = (_seconds(name, given.get(name), table.separator) for name in ("start", "end", "duration"))
+    start, end, duration = (_seconds(name, given.get(name), listing.separator) for name in ("start", "end", "duration"))
     start = start or 0.0
     if end == _TO_THE_END:
         end = None
@@ -112,8 +180,8 @@ def _parse(path: Path, line: int, cells: list[str], table: Table) -> Row:
     return Row(
         origin=f"{path}:{line}",
         id=given.get("id", given["path"] + suffix),
-        path=str(path.parent / user_path(given["path"])),
-        language=given["language"],
+        path=str(_audio_path(path, given["path"], from_json=not listing.separator)),
+        language=given.get("language", ""),
         split=parse_split(given["split"]) if "split" in given else None,
         channel=channel,
         start=start,
@@ -121,6 +189,12 @@ def _parse(path: Path, line: int, cells: list[str], table: Table) -> Row:
         duration=duration,
         **{name: composed(given[name].replace("\0", " ")) for name in columns.TEXTS if name in given},
     )
+
+
+def _audio_path(manifest: Path, cell: str, from_json: bool) -> Path:
+    """A path from the manifest's folder. lhotse and NeMo also write paths from the folder in which they were run."""
+    beside = manifest.parent / user_path(cell)
+    return user_path(cell) if from_json and not os.path.exists(beside) and os.path.exists(cell) else beside
 
 
 def _seconds(name: str, cell: str | None, separator: str) -> float | None:

@@ -45,12 +45,14 @@ class Validation:
     scans: list[Scan]
     faults: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)
 
     def as_text(self) -> str:
         """The summary as a table, and then a line for each warning and fault."""
         header = ["language", "split", "recordings", "minutes", "speakers"]
         lines = [tabulate(self.summary(), header, floatfmt=".1f", disable_numparse=[0]), ""]
         lines += [f"warning: {message}" for message in self.warnings]
+        lines += [f"skipped: {message}" for message in self.skipped]
         return "\n".join([*lines, *(f"fault: {message}" for message in self.faults)])
 
     def summary(self) -> list[tuple[str, str, int, float, int | str]]:
@@ -66,10 +68,13 @@ class Validation:
         return lines
 
 
-def validate(rows: Sequence[Row], cores: int, scan_test_rows: bool = True, one_language: bool = False) -> Validation:
+def validate(
+    rows: Sequence[Row], cores: int, scan_test_rows: bool = True, one_language: bool = False, skip_faulty: bool = False
+) -> Validation:
     """Read the rows' audio, and find unreadable, silent and duplicate rows, overlapping splits and too little data.
 
-    With `one_language`, that is enough, as it is for adding to a model.
+    With `one_language`, that is enough, as it is for adding to a model. With `skip_faulty`, a row that cannot be read
+    or is a duplicate is no fault: it is `skipped`, and has no scan.
     """
     report = Validation([])
     wanted = [row for row in rows if scan_test_rows or row.split != "test"]
@@ -80,17 +85,19 @@ def validate(rows: Sequence[Row], cores: int, scan_test_rows: bool = True, one_l
     first: dict[bytes, Scan] = {}
     for scan in report.scans:
         place = scan.row.place
+        if scan.has_speech and (earlier := first.setdefault(scan.digest, scan)) is not scan:
+            scan.fault = f"{place}: is a duplicate of {earlier.row.origin}"
         if scan.fault:
-            report.faults.append(scan.fault)
+            (report.skipped if skip_faulty else report.faults).append(scan.fault)
         elif not scan.has_speech:
             report.warnings.append(f"{place}: holds no speech")
-        elif (earlier := first.setdefault(scan.digest, scan)) is not scan:
-            report.faults.append(f"{place}: is a duplicate of {earlier.row.origin}")
         if scan.channels > 1:
             report.warnings.append(
                 f"{place}: {scan.channels} different channels share the label {scan.row.language!r}. "
                 "If only one is in that language, choose it with --channel or a channel column."
             )
+    if skip_faulty:
+        report.scans = [scan for scan in report.scans if not scan.fault]
     split = {name: [row for row in rows if row.split == name] for name in ("train", "dev", "test")}
     report.faults += overlaps(split["train"], split["dev"], "dev")
     report.faults += overlaps(split["train"] + split["dev"], split["test"], "test")

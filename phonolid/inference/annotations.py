@@ -1,8 +1,11 @@
 """Labelled stretches of time, in the formats of other tools."""
 
+import html
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
+
+from phonolid.core.text import inert_text
 
 
 class Interval(NamedTuple):
@@ -20,6 +23,43 @@ def ctm_lines(recording: str, channel: int, intervals: Sequence[Interval]) -> It
     """NIST's time-marked lines. Channels count from 1 there."""
     for start, end, label in intervals:
         yield f"{one_word(recording)} {channel + 1} {start:.2f} {end - start:.2f} {one_word(label)}"
+
+
+def rttm_lines(
+    recording: str, channel: int, intervals: Sequence[Interval], confidences: Sequence[float]
+) -> Iterator[str]:
+    """NIST's rich transcription lines. Labels stand as speakers, which is the one type that all tools read."""
+    for (start, end, label), confidence in zip(intervals, confidences, strict=True):
+        place = f"{one_word(recording)} {channel + 1} {start:.2f} {end - start:.2f}"
+        yield f"SPEAKER {place} <NA> <NA> {one_word(label)} {confidence:.3f} <NA>"
+
+
+def audacity_lines(intervals: Sequence[Interval]) -> Iterator[str]:
+    return (f"{start:.6f}\t{end:.6f}\t{inert_text(' '.join(label.split()))}" for start, end, label in intervals)
+
+
+def webvtt_lines(intervals: Sequence[Interval]) -> Iterator[str]:
+    def clock(seconds: float) -> str:
+        minutes, milliseconds = divmod(round(1000 * seconds), 60_000)
+        return f"{minutes // 60:02}:{minutes % 60:02}:{milliseconds / 1000:06.3f}"
+
+    yield "WEBVTT"
+    for start, end, label in intervals:
+        yield from ("", f"{clock(start)} --> {clock(end)}", html.escape(" ".join(label.split()), quote=False))
+
+
+def merged(by_channel: Mapping[int, Sequence[Interval]]) -> list[Interval]:
+    """The intervals of all channels in order of time. If there are several, each label names its channel."""
+    return sorted(
+        interval._replace(label=f"{interval.label} (channel {channel})") if len(by_channel) > 1 else interval
+        for channel, intervals in by_channel.items()
+        for interval in intervals
+    )
+
+
+def tiers(name: str, by_channel: Mapping[int, Sequence[Interval]]) -> dict[str, Sequence[Interval]]:
+    """A tier of that name, or with several channels one for each."""
+    return {name if len(by_channel) == 1 else f"{name} {channel}": each for channel, each in by_channel.items()}
 
 
 def textgrid_lines(tiers: Mapping[str, Sequence[Interval]], seconds: float) -> Iterator[str]:

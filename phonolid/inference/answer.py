@@ -1,19 +1,29 @@
 """What `identify` returns."""
 
 import json
-from typing import Literal
+from typing import Final, Literal
 
 from phonolid.core.records import Record
 
 Status = Literal["ok", "unknown", "no-speech", "too-short", "error"]
+UNKNOWN: Final = "unknown"
 
 
 class Span(Record):
-    """A stretch of a timeline in one language. Its times are in seconds from the start of the recording."""
+    """A stretch of a timeline in one language.
+
+    Attributes:
+        start: In seconds from the start of the recording, as is `end`.
+        language: Or `unknown`, for the same causes as an answer is.
+        probability: That of the stretch's likeliest language.
+        speech_seconds: How much of it is speech.
+    """
 
     start: float
     end: float
     language: str
+    probability: float
+    speech_seconds: float
 
 
 class Contribution(Record):
@@ -62,6 +72,7 @@ class Answer(Record):
         probabilities: Each language's posterior, likeliest first. It is empty unless the status is `ok` or `unknown`.
         speech_seconds: How much speech was scored.
         timeline: The spans of each language in order, if they were asked for.
+        shares: With a timeline, each language's share of the speech, largest first.
         explanation: The n-grams that weighed most, heaviest first, if they were asked for.
         explained: What they were weighed against, and how much all n-grams account for, if the model has any.
         error: What went wrong, with the status `error`.
@@ -77,6 +88,7 @@ class Answer(Record):
     probabilities: dict[str, float] = {}
     speech_seconds: float = 0.0
     timeline: tuple[Span, ...] | None = None
+    shares: dict[str, float] | None = None
     explanation: tuple[Contribution, ...] | None = None
     explained: Explained | None = None
     error: str | None = None
@@ -85,5 +97,19 @@ class Answer(Record):
 
     def to_json(self) -> str:
         """The line that `identify --json` prints. `closest` and the fields from `timeline` on are left out if None."""
-        optional = ("closest", "timeline", "explanation", "explained", "error", "track", "warning")
+        optional = ("closest", "timeline", "shares", "explanation", "explained", "error", "track", "warning")
         return json.dumps(self.model_dump(exclude={name for name in optional if getattr(self, name) is None}))
+
+
+class LiveAnswer(Answer):
+    """The answer for all that a stream has heard of one channel.
+
+    Attributes:
+        seconds: The audio so far.
+        sure: Whether `language` may be acted on, at the stream's error rate. A change of language takes that back.
+        current: The language of the last few seconds of speech, or None if they have none.
+    """
+
+    seconds: float
+    sure: bool
+    current: str | None

@@ -51,6 +51,12 @@ class Candidates:
         """`[segment, name]`: the log posteriors, but for a constant, from `log_likelihoods[segment, class]`."""
         return self._pooled(log_likelihoods) + self._log_priors
 
+    def with_priors(self, log_likelihoods: Floats) -> Floats:
+        """`[segment, class]`, with the priors that were asked for in the place of the model's own."""
+        by_name = dict(zip(self.names, self._log_priors - self._log_priors.mean(), strict=True))
+        shifts = np.array([by_name.get(at_level(label, self.level), 0) for label in self._classes.tolist()])
+        return log_likelihoods + shifts * log_likelihoods.any(axis=1, keepdims=True)
+
     def _pooled(self, by_class: Floats) -> Floats:
         return pool_dialects(by_class[:, self.allowed], self._classes[self.allowed].tolist(), self.level)[1]
 
@@ -58,6 +64,17 @@ class Candidates:
         """Weights on the classes that sum to 1 over those of `name`."""
         of_name = np.array([at_level(label, self.level) == name for label in self._classes]) & self.allowed
         return of_name / of_name.sum()
+
+
+def parse_languages(text: str) -> list[str]:
+    """`A,B` as a list."""
+    return [name.strip() for name in text.split(",")]
+
+
+def parse_priors(text: str) -> dict[str, float]:
+    """`A=P,B=Q` as a prior for each language. Raises ValueError for any other text."""
+    pairs = [pair.rsplit("=", 1) for pair in text.split(",")]
+    return {name.strip(): float(prior) for name, prior in pairs}
 
 
 def _require_known(names: Collection[str], valid: Sequence[str]) -> None:

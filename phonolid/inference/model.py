@@ -1,15 +1,18 @@
 """A model: a system's fitted parts, in a folder that needs nothing else."""
 
+import math
 import os
 from collections.abc import Mapping, Sequence
-from typing import IO, Self, cast
+from typing import IO, Any, Self, cast
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from phonolid.audio.headerless import parse_raw
 from phonolid.audio.inputs import Encoded
 from phonolid.audio.recording import Recording
 from phonolid.audio.tracks import Samples
+from phonolid.core.records import Floats
 from phonolid.core.text import user_path
 from phonolid.corpus.fingerprints import Fingerprints
 from phonolid.errors import OptionError
@@ -20,6 +23,7 @@ from phonolid.inference.model_format import read_model, write_model
 from phonolid.inference.pipeline import Pipeline
 from phonolid.inference.provenance import Provenance
 from phonolid.inference.ready import is_ready, read_ready
+from phonolid.inference.stream import Stream
 from phonolid.inference.transcription import Transcriber, Transcription
 
 Audio = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes] | ArrayLike
@@ -119,6 +123,48 @@ class Model(Pipeline):
         identifier, name = Identifier(self, options), _name_of(audio)
         with Recording(_source(audio, rate), parse_raw(raw) if raw else None, name) as recording:
             return identifier.answers(recording, name)
+
+    def stream(self, rate: int, *, error_rate: float = 0.02, **options: Any) -> Stream:
+        """Begin to listen to live audio. Each block that is pushed gives the answers so far.
+
+        >>> stream = model.stream(8000, languages=["de", "es"])
+        >>> for block in blocks:
+        ...     if (answer := stream.push(block)[0]).sure:
+        ...         break
+
+        Args:
+            rate: The sample rate in Hz.
+            error_rate: The most calls, as a share, in which an answer that is `sure` may be wrong.
+            options: `channel`, `languages`, `priors`, `min_confidence`, `level` and `top`, as for `identify`.
+
+        Raises:
+            AudioError: The rate cannot be used.
+            OptionError: An option cannot be used with this model.
+        """
+        if whole_only := sorted({"max_seconds", "timeline", "explain"} & set(options)):
+            raise OptionError(f"{', '.join(whole_only)}: a stream has no such option")
+        return Stream(Identifier(self, Options.checked(**options)), rate, error_rate)
+
+    def embed(
+        self, audio: Audio, rate: int | None = None, *, raw: str | None = None, channel: int | None = None
+    ) -> Floats:
+        """Describe a recording by vectors `[channel, value]`, which lie close together for one language.
+
+        >>> vectors = numpy.vstack([model.embed(path, channel=0) for path in paths])
+
+        The channels are those that `identify` answers for. Each vector has unit length, or with no speech is zero.
+
+        Args:
+            audio: As for `identify`, and so are `rate`, `raw` and `channel`.
+
+        Raises:
+            AudioError: The audio is missing or cannot be read.
+        """
+        channel = Options.checked(channel=channel).channel
+        with Recording(_source(audio, rate), parse_raw(raw) if raw else None, _name_of(audio)) as recording:
+            channels = recording.choose_channels(channel, 0, math.inf, self.channel_detector)
+            by_channel = ((recording.sound(each, *span) for span in recording.spans(0, math.inf)) for each in channels)
+            return np.vstack([self.vector(pieces) for pieces in by_channel])
 
     def phones(
         self,

@@ -20,7 +20,7 @@ from phonolid.classifiers.kinds import AnyClassifier
 from phonolid.classifiers.non_speech import NonSpeechCheck
 from phonolid.core.parallel import in_threads
 from phonolid.core.records import Array, Floats, Mask, Record
-from phonolid.core.statistics import Statistics
+from phonolid.core.statistics import Statistics, unit_rows
 from phonolid.corpus.labels import language_of
 from phonolid.extractors.kinds import AnyExtractor
 from phonolid.features.kinds import AnyFrameSource
@@ -143,25 +143,25 @@ class Pipeline(Record):
         """The same, in one row for all the pieces of a recording. A thread holds one at a time."""
 
         def add(totals: list[Statistics], more: list[Statistics]) -> list[Statistics]:
-            return [Statistics.stacked(pair).summed(np.zeros(2, int)) for pair in zip(totals, more, strict=True)]
+            return list(map(Statistics.plus, totals, more, strict=True))
 
         return reduce(add, in_threads(lambda piece: self.extract([piece], branches), pieces, threads))
 
     def score_whole(self, pieces: Callable[[], Iterable[Sound]], threads: int = 1) -> tuple[Scored, list[Statistics]]:
         """A recording's scores, and the statistics of the branches that they needed. `pieces` may be called twice."""
-        first, later = self._stages
+        first, later = self.stages
         statistics = self.extract_whole(pieces(), threads, first)
 
         def extract_later(_: Mask) -> list[Statistics]:
             statistics.extend(self.extract_whole(pieces(), threads, later))
             return statistics[later]
 
-        return self._score_in_stages(statistics[first], extract_later), statistics
+        return self.score_in_stages(statistics[first], extract_later), statistics
 
     def score_each(self, sounds: Sequence[Sound]) -> Scored:
         """The scores of each sound. Only those that a shortcut leaves open go through the later branches."""
-        first, later = self._stages
-        return self._score_in_stages(
+        first, later = self.stages
+        return self.score_in_stages(
             self.extract(sounds, first), lambda unsettled: self.extract(list(compress(sounds, unsettled)), later)
         )
 
@@ -170,10 +170,19 @@ class Pipeline(Record):
 
         With no speech, all classes are equally likely.
         """
-        remaining, (first, _) = iter(statistics), self._stages
-        return self._score_in_stages(
+        remaining, (first, _) = iter(statistics), self.stages
+        return self.score_in_stages(
             islice(remaining, first.stop), lambda unsettled: (of_branch.rows(unsettled) for of_branch in remaining)
         )
+
+    def vector(self, pieces: Iterable[Sound]) -> Floats:
+        """A recording's embedding, from the branches that are always heard. With none that has one, their scores."""
+        first, _ = self.stages
+        statistics = self.extract_whole(pieces, branches=first)
+        pairs = zip(self.branches[first], statistics, strict=True)
+        parts = [part for branch, of_branch in pairs if (part := branch.classifier.embed(of_branch)) is not None]
+        joined = np.hstack(parts) if parts else self.raw_scores(statistics, first).reshape(1, -1)
+        return (unit_rows(joined)[0] * (self.speech_seconds(statistics[0]) > 0)).astype(np.float32)
 
     def speech_seconds(self, of_first_branch: Statistics) -> Floats:
         """Each segment's seconds of speech, as the back end was fitted on them."""
@@ -191,16 +200,16 @@ class Pipeline(Record):
         return np.pad(scores, ((0, 0), (0, 0), (0, lacking)), constant_values=_NO_SCORE) if lacking else scores
 
     @property
-    def _stages(self) -> tuple[slice, slice]:
+    def stages(self) -> tuple[slice, slice]:
         """The branches that are always heard, and those that a shortcut may spare."""
         count = self.shortcut.branches if self.shortcut else None
         return slice(count), slice(count or len(self.branches), None)
 
-    def _score_in_stages(
+    def score_in_stages(
         self, of_first: Iterable[Statistics], of_later: Callable[[Mask], Iterable[Statistics]]
     ) -> Scored:
         """`of_later` gives the later branches' statistics of the segments that the shortcut leaves unsettled."""
-        first, later = self._stages
+        first, later = self.stages
         others = iter(of_first)
         leading = next(others)
         seconds = self.speech_seconds(leading)

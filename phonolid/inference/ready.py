@@ -7,6 +7,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from phonolid.core import storage
+from phonolid.core.text import user_path
 from phonolid.errors import ModelError
 from phonolid.inference.model_format import holds_a_model
 from phonolid.inference.pipeline import Pipeline
@@ -19,6 +20,11 @@ _RECOGNISERS = Path(__file__).parents[1] / "phonotactics/recognisers"
 def is_ready(name: str | os.PathLike[str]) -> bool:
     """Whether a name stands for a shipped model. A model of that name in the current folder comes first."""
     return name in NAMES and not holds_a_model(Path(name))
+
+
+def description_file(model: str) -> Path:
+    """The JSON file of a model by its name or folder, which changes whenever the model does."""
+    return FOLDER / f"{model}.json" if is_ready(model) else user_path(model) / "model.json"
 
 
 def read_ready[P: Pipeline](model_type: type[P], name: str, with_graphs: bool = True) -> P:

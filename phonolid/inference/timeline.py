@@ -1,40 +1,86 @@
 """Where the language changes."""
 
 import itertools
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
 from phonolid.audio.sound import FRAMES_PER_SECOND, Sound
 from phonolid.audio.speech.energy import runs
 from phonolid.core.records import Floats, Ints, Mask
-from phonolid.inference.answer import Span
-from phonolid.inference.candidates import Candidates
-from phonolid.inference.pipeline import Pipeline
+from phonolid.inference.answer import UNKNOWN, Span
+from phonolid.inference.pipeline import Pipeline, Scored
 
 _SHORTEST_FRAMES, _USUAL_FRAMES = 100, 250
 # Against calibrated log-likelihoods: one language must fit a stretch this much better to take it from another.
 _COST_OF_A_CHANGE = 4.0
+# What each window gives to the language of the whole, which has heard far more than the window has.
+_FAVOUR_OF_THE_WHOLE = 0.5
 _LONGEST_PAUSE_SECONDS = 5.0
 
+# For each segment: its posteriors, and its language or else its status.
+Judge = Callable[[Scored], tuple[Floats, list[str]]]
+_Stretch = tuple[int, int]
 
-def timeline(pipeline: Pipeline, candidates: Candidates, pieces: Iterable[tuple[float, Sound]]) -> tuple[Span, ...]:
+
+def timeline(pipeline: Pipeline, judge: Judge, pieces: Iterable[tuple[float, Sound]], of_whole: Floats) -> list[Span]:
     """The spans of each language in a channel, from its pieces, each with its start in seconds.
 
-    Each window is scored by itself, since an encoder's frames would carry the language of their context.
+    Short windows find the changes. Each is scored by itself, since an encoder's frames would carry the language of
+    their context. The stretches between the changes are then scored whole, which gives their languages.
     """
-    times, log_posteriors = [], []
-    for start, sound in pieces:
-        if windows := speech_windows(pipeline.speech(sound)):
-            times += (start + np.array(windows) / FRAMES_PER_SECOND).round(2).tolist()
-            scored = pipeline.score_each([sound.cut(*window) for window in windows])
-            log_posteriors.append(candidates.log_posteriors(scored.log_likelihoods))
     spans: list[Span] = []
-    for (start, end), number in zip(times, viterbi_smoothing(np.vstack(log_posteriors)), strict=True):
-        if spans and spans[-1].language == candidates.names[number] and start - spans[-1].end < _LONGEST_PAUSE_SECONDS:
-            start = spans.pop().start
-        spans.append(Span(start=start, end=end, language=candidates.names[number]))
-    return tuple(spans)
+    for start, sound in pieces:
+        speech = pipeline.speech(sound)
+        stretches = _stretches(pipeline, judge, sound, speech_windows(speech), _FAVOUR_OF_THE_WHOLE * of_whole)
+        for first, end in stretches:
+            scored = pipeline.score_each([sound.cut(first, end)])
+            (posteriors,), (language,) = judge(scored)
+            if scored.seconds[0]:
+                times = (round(start + frame / FRAMES_PER_SECOND, 2) for frame in (first, end))
+                heard = round(speech[first:end].sum() / FRAMES_PER_SECOND, 2)
+                span = dict(zip(("start", "end"), times, strict=True), speech_seconds=heard)
+                _append(spans, Span(**span, language=language, probability=posteriors.max()))
+    return spans
+
+
+def shares(spans: Sequence[Span]) -> dict[str, float]:
+    """Each language's share of the speech, largest first."""
+    seconds: Counter[str] = Counter()
+    for span in spans:
+        seconds.update({span.language: span.speech_seconds})
+    return {language: round(heard / seconds.total(), 3) for language, heard in seconds.most_common()}
+
+
+def _stretches(
+    pipeline: Pipeline, judge: Judge, sound: Sound, windows: list[_Stretch], favour: Floats
+) -> list[_Stretch]:
+    """Runs of windows in one language, with no long pause in them."""
+    if len(windows) < 2:
+        return windows
+    scored = pipeline.score_each([sound.cut(*window) for window in windows])
+    path = viterbi_smoothing(np.log(judge(scored)[0] + np.finfo(float).tiny) + favour)
+    stretches = windows[:1]
+    for (first, end), stays in zip(windows[1:], path[1:] == path[:-1], strict=True):
+        joins = stays and first - stretches[-1][1] < _LONGEST_PAUSE_SECONDS * FRAMES_PER_SECOND
+        stretches.append((stretches.pop()[0] if joins else first, end))
+    return stretches
+
+
+def _append(spans: list[Span], span: Span) -> None:
+    """Add a span, joined to the last one if that is near and in the same language."""
+    if spans and spans[-1].language == span.language and span.start - spans[-1].end < _LONGEST_PAUSE_SECONDS:
+        last = spans.pop()
+        seconds = last.speech_seconds, span.speech_seconds
+        probability = float(np.average([last.probability, span.probability], weights=seconds))
+        span = span.replaced(start=last.start, probability=probability, speech_seconds=round(sum(seconds), 2))
+    spans.append(span)
+
+
+def known_shares(spans: Sequence[Span]) -> dict[str, float]:
+    """The `shares` of the spans that have a language."""
+    return {language: share for language, share in shares(spans).items() if language != UNKNOWN}
 
 
 def speech_windows(speech: Mask) -> list[tuple[int, int]]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phonolid.audio.recording import Recording
+from phonolid.audio.recording import Part, Recording
 from phonolid.audio.sound import FRAMES_PER_SECOND, Sound
 from phonolid.core.records import Floats, Ints, Record
 from phonolid.core.text import folded
@@ -36,7 +36,7 @@ class Transcription(Record):
         path: The recording's path or name, or None if it has none.
         channel: The channel, counted from 0. It is None if there is an `error`.
         phones: In order, without silence.
-        seconds: The length of the recording.
+        seconds: The end of what was heard, which is that of the recording unless a stretch was named.
         error: Why the audio could not be read. `Model.phones` raises instead.
         warning: What was lost from the audio, if any was.
     """
@@ -86,27 +86,28 @@ class Transcriber:
         self._pipeline, self._channel = pipeline, channel
         self.tokenizer = _find(tokenizers(pipeline), tokenizer)
 
-    def transcriptions(self, recording: Recording, path: str | None) -> list[Transcription]:
+    def transcriptions(self, recording: Recording, path: str | None, part: Part | None = None) -> list[Transcription]:
         """One for the channel that was asked for, or for each that has speech of its own."""
+        part = part or Part()
         found = {
-            channel: tuple(phone for window in self.windows(recording, channel) for phone in self._phones(*window))
-            for channel in self.channels(recording)
+            each.channel: tuple(phone for window in self.windows(recording, each) for phone in self._phones(*window))
+            for each in self.channels(recording, part)
         }
-        seconds, warning = round(recording.seconds, 3), recording.warning()
+        seconds, warning = round(recording.reach(part.start, part.end), 3), recording.warning()
         return [
             Transcription(path=path, channel=channel, phones=phones, seconds=seconds, warning=warning)
             for channel, phones in found.items()
         ]
 
-    def channels(self, recording: Recording) -> list[int]:
-        return recording.choose_channels(self._channel, 0, math.inf, self._pipeline.channel_detector)
+    def channels(self, recording: Recording, part: Part) -> list[Part]:
+        return part.by_channel(recording, self._channel, self._pipeline.channel_detector)
 
-    def windows(self, recording: Recording, channel: int) -> Iterator[tuple[Floats, Ints]]:
+    def windows(self, recording: Recording, part: Part) -> Iterator[tuple[Floats, Ints]]:
         """The frames of each window of speech, with its moments, which count steps of 10 ms from the start."""
         front_end, bank, _ = self.tokenizer
         frame_format = self._pipeline.front_ends[front_end].source.frame_format
-        for start, end in recording.spans(0, math.inf):
-            sound = recording.sound(channel, start, end)
+        for start, end in recording.spans(part.start, part.end):
+            sound = recording.sound(part.channel or 0, start, end)
             frames = self._speech_frames(sound)
             moments = round(start * FRAMES_PER_SECOND) + np.flatnonzero(self._pipeline.speech(sound, front_end))
             if len(frames) >= STATES:

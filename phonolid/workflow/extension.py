@@ -4,6 +4,7 @@ import datetime
 from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,7 +23,7 @@ from phonolid.corpus.labels import language_of, quoted
 from phonolid.corpus.manifest import Row
 from phonolid.corpus.segments import Segment, sounds
 from phonolid.corpus.world import as_known
-from phonolid.errors import ModelError
+from phonolid.errors import ModelError, PhonolidError
 from phonolid.evaluation.accuracy import HeldOutAccuracy
 from phonolid.inference.model import Model
 from phonolid.inference.provenance import Amount, Provenance
@@ -30,6 +31,13 @@ from phonolid.inference.provenance import Amount, Provenance
 _FOLDS = 5
 # A new language is pointed out if the model already gives so much of its speech one name.
 _ALIKE_SHARE = 0.8
+
+
+class HeldOutChunks(NamedTuple):
+    """Training segments, and their `log_likelihoods[segment, class]` by classifiers that had not heard them."""
+
+    segments: Sequence[Segment]
+    log_likelihoods: Floats
 
 
 def require_extensible(model: Model, name: str) -> None:
@@ -44,17 +52,17 @@ def require_extensible(model: Model, name: str) -> None:
 
 def extend_model(
     model: Model, name: str, rows: Sequence[Row], cutting: Cutting, cores: int, say: Callable[[str], None]
-) -> Model:
-    """The model that has also learned these rows. Its held-out accuracy is theirs, by cross-validation."""
+) -> tuple[Model, HeldOutChunks]:
+    """The model that has also learned these rows, and their scores in cross-validation, which give its accuracy."""
     spellings = as_known({row.language for row in rows}, model.classes, model.names)
     new = sorted(set(spellings.values()) - set(model.classes))
     for label, known in sorted(spellings.items()):
         say(f"{label!r} is a new class." if known in new else f"{label!r} is added to the model's {known!r}.")
     if new and not _extensible(model).all():
         say("The n-grams cannot take a new class without the old audio, so the new model has none to --explain with.")
-        model = _with_branches(model, _extensible(model))
+        model = for_new_classes(model)
     renamed = [row.replaced(language=spellings[row.language]) for row in rows]
-    speech = _AddedSpeech(model, make_segments(renamed, cutting, cores), (*model.classes, *new), cores)
+    speech = AddedSpeech(model, make_segments(renamed, cutting, cores), (*model.classes, *new), cores)
     for warning in speech.lookalikes():
         say(f"warning: {warning}")
     extended = speech.learned(np.ones(len(speech.labels), bool))
@@ -69,7 +77,7 @@ def extend_model(
         if label in amounts or label in new:
             amounts[label] = added.plus(amounts[label]) if label in amounts else added
     fingerprints = model.training_fingerprints
-    return extended.replaced(
+    extended = extended.replaced(
         out_of_set=out_of_set,
         held_out_accuracy=accuracy.share,
         held_out_interval=accuracy.interval,
@@ -83,9 +91,10 @@ def extend_model(
         ),
         training_fingerprints=fingerprints and fingerprints.joined(Fingerprints.of(rows)),
     )
+    return extended, HeldOutChunks(speech.segments, log_likelihoods)
 
 
-class _AddedSpeech:
+class AddedSpeech:
     """The statistics of segments for each of a model's branches. `classes` are the model's and then the new ones."""
 
     def __init__(self, model: Model, segments: Sequence[Segment], classes: Sequence[str], cores: int) -> None:
@@ -99,6 +108,8 @@ class _AddedSpeech:
         by_segment = with_progress(extracted, "Listening", len(segments), "segments")
         statistics = [Statistics.stacked(of_branch) for of_branch in zip(*by_segment, strict=True)]
         has_speech = statistics[0].seconds > 0
+        if not has_speech.any():
+            raise PhonolidError("No recording holds speech.")
         self.model, self.classes = model, tuple(classes)
         self.statistics = [of_branch.rows(has_speech) for of_branch in statistics]
         self.segments = list(compress(segments, has_speech))
@@ -137,15 +148,19 @@ class _AddedSpeech:
             shortcut=self.shortcut,
         )
 
-    def cross_validated(self) -> tuple[HeldOut, Floats]:
+    def cross_validated(self, with_priors: bool = True) -> tuple[HeldOut, Floats]:
         """Each segment's raw scores and its log-likelihoods, by a model that has not learned its group."""
-        folds = assign_folds(self.labels, self.groups, _FOLDS)
+        # A new class with one speaker could not be scored at all without any of that speaker.
+        speakers = np.array([len(set(self.groups[self.labels == label])) for label in range(len(self.classes))])
+        is_alone = (speakers[self.labels] < 2) & (self.labels >= len(self.model.classes))
+        folds = assign_folds(self.labels, np.where(is_alone, -1 - np.arange(len(is_alone)), self.groups), _FOLDS)
         streams = sum(branch.classifier.streams for branch in self.model.branches)
         scores = np.zeros((len(folds), streams, len(self.classes)), np.float32)
         log_likelihoods = np.zeros((len(folds), len(self.classes)))
         for fold in np.unique(folds):
             held = folds == fold
             model, statistics = self.learned(~held), [of_branch.rows(held) for of_branch in self.statistics]
+            model = model if with_priors else model.replaced(log_priors=None)
             scores[held] = model.raw_scores(statistics)
             log_likelihoods[held] = model.score(statistics).log_likelihoods
         return HeldOut(scores, self.statistics[0].seconds, self.labels, self.groups), log_likelihoods
@@ -179,8 +194,10 @@ def _extensible(model: Model) -> Mask:
     return np.array([isinstance(branch.classifier, ExtensibleClassifier) for branch in model.branches])
 
 
-def _with_branches(model: Model, kept: Mask) -> Model:
-    """The model that has only these of its branches."""
+def for_new_classes(model: Model) -> Model:
+    """The model that has only those of its branches which can take a new class."""
+    if (kept := _extensible(model)).all():
+        return model
     streams = np.repeat(kept, [branch.classifier.streams for branch in model.branches])
 
     def narrowed(detector: OutOfSetDetector | None) -> OutOfSetDetector | None:

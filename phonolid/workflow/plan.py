@@ -2,14 +2,18 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from phonolid.config.outputs import OUTPUTS, PAPERS
-from phonolid.config.schema import Config
+from phonolid.config.schema import AnswerOptions, Config
 from phonolid.errors import PhonolidError
 from phonolid.report.published import Published
 from phonolid.workflow.experiment_plan import ExperimentPlan, outputs_of_step
 from phonolid.workflow.job import Job
+from phonolid.workflow.jobs.archive import JoinShards
+from phonolid.workflow.jobs.archive_list import ListArchive
+from phonolid.workflow.jobs.archive_shard import IdentifyShard
 from phonolid.workflow.jobs.papers import TabulatePapers
 
 
@@ -21,11 +25,11 @@ class _PlannedTarget(NamedTuple):
 
 
 class Plan:
-    """The jobs of all targets, by output. A target is an experiment or `papers`, and is planned when asked for."""
+    """The jobs of all targets, by output. Each experiment or archive, and `papers`, is planned when asked for."""
 
     def __init__(self, config: Config) -> None:
         self.config = config
-        self.targets = [*config.experiments, PAPERS]
+        self.targets = [*config.experiments, *config.archives, PAPERS]
         self.jobs: dict[str, Job] = {}
         self._planned: dict[str, _PlannedTarget] = {}
 
@@ -40,7 +44,7 @@ class Plan:
         if output in self.jobs:
             return self.jobs[output]
         for target in self.targets:
-            if output.startswith((f"exp/{target}/", f"exp/{target}.")):
+            if output.startswith((f"exp/{target}/", f"exp/{target}.", f"exp/archives/{target}.")):
                 self._plan(target)
         for target in self.targets:
             if output not in self.jobs:
@@ -53,12 +57,28 @@ class Plan:
 
     def _plan(self, target: str) -> _PlannedTarget:
         if target not in self._planned:
-            self._planned[target] = self._plan_papers() if target == PAPERS else self._plan_experiment(target)
+            plan = self._plan_archive if target in self.config.archives else self._plan_experiment
+            self._planned[target] = self._plan_papers() if target == PAPERS else plan(target)
         return self._planned[target]
 
     def _plan_experiment(self, name: str) -> _PlannedTarget:
         plan = ExperimentPlan(self.config, name, self.jobs)
         return _PlannedTarget(plan.targets(), [plan])
+
+    def _plan_archive(self, name: str) -> _PlannedTarget:
+        def add(job: Job, label: str) -> Path:
+            output = OUTPUTS[job.step].format(name=label)
+            self.jobs[output] = job
+            return Path(output)
+
+        archive = self.config.archives[name]
+        listing = add(ListArchive(audio=tuple(map(self.config.expand, archive.audio)), shards=archive.shards), name)
+        model, options = self.config.expand(archive.model), archive.part(AnswerOptions)
+        shards = tuple(
+            add(IdentifyShard(listing=listing, shard=shard, model=model, options=options), f"{name}.{shard}")
+            for shard in range(archive.shards)
+        )
+        return _PlannedTarget([str(add(JoinShards(shards=shards), name))], [])
 
     def _plan_papers(self) -> _PlannedTarget:
         published = Published.read()

@@ -1,7 +1,6 @@
 """Finds the world's languages for an encoder: in a model that was fitted on its frames, or else in its own decoder."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,6 @@ from phonolid.classifiers.embedding import Embedding
 from phonolid.classifiers.protocol import WorldChoice
 from phonolid.classifiers.world import World
 from phonolid.core.statistics import Statistics
-from phonolid.core.text import user_path
 from phonolid.corpus.labels import language_of
 from phonolid.corpus.world import english_names
 from phonolid.features.encoder import Encoder
@@ -24,19 +22,12 @@ _CLASSIFIERS = ("embedding", "decoder")
 _DECODER_SCALES = np.array([[0.0, 0, 1, 0, 0], [0, 0, 0, 0, 0]])
 
 
-def world_file(choice: WorldChoice) -> Path:
-    """The file that changes whenever the chosen model does."""
-    if choice.model in ready.NAMES:
-        return ready.FOLDER / f"{choice.model}.json"
-    return user_path(choice.model) / "model.json"
-
-
 def find_world(choice: WorldChoice, statistics: Statistics) -> World:
     """The world that reads these statistics, which are of pooling and of the decoder step.
 
     Only the parts that it needs are built. A whole model would make all classifiers depend on the back ends' code.
     """
-    path = world_file(choice)
+    path = ready.description_file(choice.model)
     document, arrays = ready.read_stored(path.parent, path.stem)
     model = document[path.stem]
     by_kind = ([each for each in model["branches"] if each["classifier"]["kind"] == kind] for kind in _CLASSIFIERS)

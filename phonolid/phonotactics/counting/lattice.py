@@ -7,7 +7,6 @@ from typing import Literal
 
 from pydantic import Field, PositiveFloat
 
-from phonolid.core.files import atomic
 from phonolid.core.records import Floats
 from phonolid.core.topology import STATES
 from phonolid.errors import PhonolidError
@@ -82,23 +81,23 @@ class LatticeCounter(Counter):
         )
 
 
-def write_lattices(
-    path: Path, windows: Iterable[tuple[str, Floats]], recogniser: Recogniser, grammar: Grammar, acoustic_scale: float
-) -> None:
-    """Write Kaldi's text archive of the lattices of these keys' frames, and beside it `phones.txt` and `final.mdl`.
+def lattice_lines(
+    windows: Iterable[tuple[str, Floats]], recogniser: Recogniser, grammar: Grammar, acoustic_scale: float, out: Path
+) -> Iterator[str]:
+    """Kaldi's text archive of the lattices of these keys' frames. `phones.txt` and `final.mdl` are written into `out`.
 
     The lattices' words are the phones, and their acoustic costs are unscaled.
     """
     decoder = LatticeCounter(beam=_WRITTEN_BEAM, lattice_beam=_WRITTEN_LATTICE_BEAM, determinize=True)
     search = Search(recogniser.self_loops, [grammar], acoustic_scale, order=1)
     score = recogniser.scorer(range(len(recogniser.phones)))
-    with scratch_folder() as folder, atomic(path) as unfinished, unfinished.open("wb") as archive:
+    with scratch_folder() as folder:
         _write_graphs(folder, search)
-        write_symbols(path.with_name("phones.txt"), recogniser.phones)
-        shutil.copyfile(folder / "0.mdl", path.with_name("final.mdl"))
+        write_symbols(out / "phones.txt", recogniser.phones)
+        shutil.copyfile(folder / "0.mdl", out / "final.mdl")
         for key, frames in windows:
             lattice = decoder.make(folder, "HCLG.0.fst", matrix_entry(key, score(frames)), search)
-            archive.write(run("lattice-copy ark:- ark,t:-", folder, lattice))
+            yield from run("lattice-copy ark:- ark,t:-", folder, lattice).decode().splitlines()
 
 
 def _write_graphs(folder: Path, search: Search) -> None:

@@ -14,11 +14,12 @@ from phonolid.core.records import Array, Mask, Record
 from phonolid.core.statistics import Statistics, read_shards
 from phonolid.corpus.folds import Folds, assign_folds
 from phonolid.errors import PhonolidError
+from phonolid.inference.ready import description_file
 from phonolid.workflow.job import Job
 from phonolid.workflow.jobs.counts import BranchCounts
 from phonolid.workflow.jobs.folds import read_folds
 from phonolid.workflow.jobs.genders import read_female
-from phonolid.workflow.worlds import find_world, world_file
+from phonolid.workflow.worlds import find_world
 
 _DEV_FOLDS = 4
 
@@ -45,7 +46,7 @@ class TrainClassifier(Job):
 
     def fingerprint(self) -> str:
         choice = self.settings.needs_world
-        return file_digest(world_file(choice)) if choice and world_file(choice).exists() else ""
+        return file_digest(file) if choice and (file := description_file(choice.model)).exists() else ""
 
     def run(self, out: Path, threads: int) -> None:
         folds = read_folds(self.folds)

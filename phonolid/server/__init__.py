@@ -1,0 +1,1 @@
+"""The service: HTTP and WebSocket, with one page."""
