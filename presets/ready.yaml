@@ -11,7 +11,8 @@ recognisers:
 systems:
   # Each size has a back end of its own, so that it can serve a trained model as its background.
   ready: {kind: fusion, systems: [ready-fast, small], fuses: backends, shortcut: 0.9}
-  ready-fast: {kind: fusion, systems: [base, base-bigrams], fuses: backends}
+  # The training speech is all native, and at the weight that it gives the n-grams they mistake accents for languages.
+  ready-fast: {kind: fusion, systems: [base, base-bigrams], fuses: backends, backend: cautious}
   base: {kind: fusion, systems: [base-frames, base-decoder]}
   base-bigrams: {kind: bigrams, recognisers: universal}
   small: {kind: fusion, systems: [small-frames, small-decoder]}

@@ -7,7 +7,13 @@ from scipy.stats import binomtest, multivariate_normal
 
 from phonolid.backends.gmm_training import GmmBackendSettings
 from phonolid.backends.held_out import HeldOut
-from phonolid.backends.logistic import AverageSettings, LogisticSettings, calibrate, near_uniform_calibration
+from phonolid.backends.logistic import (
+    AverageSettings,
+    CautiousSettings,
+    LogisticSettings,
+    calibrate,
+    near_uniform_calibration,
+)
 from phonolid.backends.training import BackendTree
 from phonolid.core.gmm import FullGmm
 from phonolid.evaluation.accuracy import HeldOutAccuracy, wilson_interval
@@ -188,3 +194,15 @@ def test_rows_of_unlearned_classes_set_only_the_scale_of_their_stand_in():
     alone = calibrate(rows.with_scores(rows.scores[:, :1]).rows(~unlearned))
     assert fitted.scales[0, 0] == pytest.approx(alone.scales[0, 0], rel=0.01)
     assert (fitted.apply(rows.scores, seconds).argmax(axis=1) == 2)[unlearned].mean() > 0.8
+
+
+def test_a_cautious_back_end_goes_part_of_the_way_from_its_first_member():
+    random = np.random.default_rng(0)
+    labels = np.arange(200) % 4
+    scores = random.normal(size=(200, 2, 4)) + np.eye(4)[labels, None]
+    held_out = HeldOut(scores, np.full(200, 3.0), labels, np.arange(200))
+    whole, part = (
+        settings.calibration(held_out).apply(scores, held_out.seconds)
+        for settings in (LogisticSettings(), CautiousSettings(share=0.3))
+    )
+    np.testing.assert_allclose(part, 0.3 * whole + 0.7 * scores[:, 0], atol=1e-9)

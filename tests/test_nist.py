@@ -314,6 +314,23 @@ def test_lre07_takes_ohsu_or_else_the_segments_of_2005_and_lre05_takes_neither(m
     assert trained_on("lre05", ohsu="ohsu.tsv") == {callfriend}
 
 
+@pytest.mark.slow
+def test_a_public_corpus_needs_only_its_folder(mini, tmp_path):
+    project, folders = (
+        Project(tmp_path),
+        {"fleurs": str(mini.folder / "fleurs"), "common_voice": str(mini.folder / "cv-corpus")},
+    )
+    project.configure(json.dumps({"folders": folders}))
+    for experiment in ("public-fleurs", "public-common-voice"):
+        done = project.phonolid("run", experiment, env=os.environ | {"KALDI_ROOT": os.devnull})
+        assert done.returncode == 0 and "ipa-fusion" in done.stdout, done.stderr[-3000:]
+
+
+def test_a_public_corpus_names_the_folder_that_it_lacks():
+    with pytest.raises(PhonolidError, match="fleurs: the download of Google FLEURS"):
+        jobs_of(load_config([ROOT / "config.yaml"]), "public-fleurs")
+
+
 def test_every_published_table_has_its_systems_and_figures(mini):
     published = Published.read()
     assert "exp/papers.md" in jobs_of(load_config([ROOT / "config.yaml", mini.folder / "config.yaml"]), "papers")
@@ -337,7 +354,7 @@ def test_lre07_scores_every_segment_in_every_task(lre07):
         for r in table
         if (r["test"], r["duration"], r["condition"]) == ("lre07", "all", "closed")
     }
-    assert len(eers) == 7 and max(eers.values()) < 35 and eers["exact-fusion"] < 8
+    assert len(eers) == 8 and max(eers.values()) < 35 and eers["exact-fusion"] < 8
     assert lre07.planned("lre07") == {}
 
 

@@ -17,6 +17,7 @@ BACKEND_SETTINGS = Family(
     {
         "logistic": "phonolid.backends.logistic",
         "average": "phonolid.backends.logistic",
+        "cautious": "phonolid.backends.logistic",
         "gmm": "phonolid.backends.gmm_training",
     }
 )

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Literal
 
 import numpy as np
+from pydantic import Field
 from scipy.special import log_softmax
 
 from phonolid.backends.calibration import Calibration, duration_basis
@@ -58,6 +59,19 @@ class AverageSettings(LinearSettings):
         streams = held_out.scores.shape[1]
         fitted = calibrate(held_out.with_scores(held_out.scores.mean(axis=1, keepdims=True)))
         return fitted.model_copy(update={"scales": np.repeat(fitted.scales / streams, streams, axis=1)})
+
+
+class CautiousSettings(LinearSettings):
+    """For a fusion of back ends: goes only part of the way from its first member alone to what `logistic` would fit."""
+
+    kind: Literal["cautious"] = "cautious"
+    share: float = Field(default=0.25, gt=0, le=1, description="Of the way from the first member to `logistic`.")
+
+    def calibration(self, held_out: HeldOut) -> Calibration:
+        fitted = calibrate(held_out)
+        scales = self.share * fitted.scales
+        scales[0, 0] += 1 - self.share
+        return fitted.replaced(scales=scales, offsets=self.share * fitted.offsets)
 
 
 def calibrate(held_out: HeldOut) -> Calibration:
