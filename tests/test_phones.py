@@ -97,7 +97,7 @@ def test_a_topt_hears_only_its_own_phones_and_its_lattice_has_them_on_its_best_p
         {phone.phone for phone in model.phones(toy_audio["de"], tokenizer=each)[0].phones} for each in (name, None)
     )
     assert own <= {bank.recogniser.phones[phone] for phone in grammar.phones} and free - own
-    with pytest.raises(OptionError, match="is no tokenizer of this model, which has toy-cs, toy-cs/"):
+    with pytest.raises(OptionError, match="is not one of this model's tokenizers: toy-cs, toy-cs/"):
         model.phones(toy_audio["de"], tokenizer="xx")
 
     toy.phonolid(

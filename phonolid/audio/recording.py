@@ -39,7 +39,8 @@ def pieces(start: float, end: float, seconds: float = PIECE_SECONDS) -> list[tup
 
 def require_rate(rate: object, error_type: type[Exception] = AudioError) -> None:
     if not (isinstance(rate, numbers.Real) and _LOWEST_RATE <= float(rate) <= _HIGHEST_RATE):
-        raise error_type(f"{rate!r} Hz is not a sample rate from {_LOWEST_RATE} to {_HIGHEST_RATE}")
+        message = f"{rate!r} Hz is not a sample rate from {_LOWEST_RATE} to {_HIGHEST_RATE}"
+        raise error_type(message)
 
 
 class Recording:

@@ -18,10 +18,13 @@ from phonolid.core.text import user_path
 from phonolid.errors import PhonolidError
 from phonolid.workflow.snakemake_command import snakemake
 
-_LOGS = ".snakemake/log"
 _PROGRESS = re.compile(r"(\d+) of (\d+) steps \(.*\) done")
+_ROUTINE = re.compile(
+    r"Using (workflow|shell)|Config file|Assuming unrestricted|Building DAG|Provided cores|Rules claiming|Select jobs"
+    r"|Execute \d|Finished jobid|Removing temporary|Complete log|\[\w{3} \w{3} [\d :]+\]$|$"
+    r"|Job stats:|job +count$|-+ +-+$|\S+ +\d+$"
+)
 _COLUMNS = {"segments": "segments", "accuracy": "accuracy %", "eer": "EER %", "cavg": "Cavg %"}
-_LINES_OF_A_FAILURE = 20
 
 
 def main(experiment: str, options: list[str]) -> int:
@@ -32,9 +35,9 @@ def main(experiment: str, options: list[str]) -> int:
     if not {"--config", "-C", "--directory", "-d"} & names:
         _require_target(experiment, config_files(given.configfile))
     layers = ["--configfile", *given.configfile] if given.configfile else []
-    command = snakemake([experiment], *layers, "--quiet", "host", "reason", *others)
     is_dry_run = any(re.fullmatch(r"--dry-?run|-[pqFk]*n[a-zA-Z]*", option) for option in options)
-    status = subprocess.call(command) if is_dry_run or "--verbose" in names else _run_briefly(command)
+    command = snakemake([experiment], *layers, *others, "--quiet", "host", "reason")
+    status = subprocess.call(command) if is_dry_run or "--verbose" in names else _run_briefly([*command, "rules"])
     results = Path("exp", experiment, "results.tsv")
     if not status and results.exists() and not is_dry_run:
         print(_short_table(read_written_table(results)))
@@ -45,24 +48,16 @@ def main(experiment: str, options: list[str]) -> int:
 
 
 def _run_briefly(command: Sequence[str]) -> int:
-    """Run Snakemake with a bar in the place of its log. Our own warnings and errors go to standard error as ever."""
-    lines = []
+    """Run Snakemake with a bar in the place of its routine lines. Whatever else is said is passed on."""
     with (
         StepProgress("Running") as progress,
-        subprocess.Popen([*command, "--stdout"], stdout=subprocess.PIPE, text=True, errors="replace") as process,
+        subprocess.Popen(command, stderr=subprocess.PIPE, text=True, errors="replace") as process,
     ):
-        for line in process.stdout or ():
-            lines.append(line)
+        for line in process.stderr or ():
             if found := _PROGRESS.match(line):
                 progress.reach(int(found[1]), int(found[2]))
-    said = "".join(lines)
-    if "Error in rule" in said:
-        print(f"Snakemake's own log is in {_LOGS}.", file=sys.stderr)
-    elif process.returncode:
-        sys.stderr.writelines(lines[-_LINES_OF_A_FAILURE:])
-    elif not (_PROGRESS.search(said) or "Nothing to be done" in said):
-        # An option such as --summary asked for this, and ran no job.
-        sys.stdout.write(said)
+            elif not _ROUTINE.match(line):
+                progress.write(line, sys.stderr, end="")
     return process.returncode
 
 

@@ -147,6 +147,5 @@ def _find(named: dict[str, Tokenizer], wanted: str | None) -> Tokenizer:
     whole = [name for name in named if folded(name) == folded(wanted)]
     matches = whole or [name for name in named if folded(name.partition("/")[2]) == folded(wanted)]
     if len(matches) != 1:
-        problem = "could be any of" if matches else "is no tokenizer of this model, which has"
-        raise OptionError(f"{wanted!r} {problem} {', '.join(matches or named)}.")
+        raise OptionError(f"{wanted!r} is not one of this model's tokenizers: {', '.join(matches or named)}.")
     return named[matches[0]]

@@ -28,7 +28,7 @@ _THIRD_TONE = re.compile(r"(?<=[^\s_])ɜ")
 _FOREIGN_WORDS = re.compile(r"\([^)]*\)[^(]*(\([^)]*\)|$)")
 # For the languages whose usual code is not the name of the best voice.
 _VOICES = {"en": "en-us", "no": "nb", "zh": "cmn"}
-_BROKEN_VOICES = {"he": "leaves out the vowels of Hebrew", "my": "crashes on Burmese", "th": "garbles Thai"}
+_BROKEN_VOICES = {"he": "drops Hebrew vowels", "my": "crashes on Burmese", "th": "garbles Thai"}
 _Callback = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.POINTER(ctypes.c_short), ctypes.c_int, ctypes.c_void_p)
 
 
