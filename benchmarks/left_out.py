@@ -20,8 +20,9 @@ from phonolid import Answer, Model
 from phonolid.config.loading import RECIPE, load_config
 from phonolid.core.parallel import in_threads, usable_cores
 from phonolid.corpus.manifest import Row, read_manifest, write_manifest
+from phonolid.workflow.presets import Method
 from phonolid.workflow.snakemake_command import snakemake
-from phonolid.workflow.training import Method, train_model
+from phonolid.workflow.training import train_model
 
 _CONFIGFILES = [RECIPE / "presets/ready.yaml", RECIPE / "benchmarks/world.yaml"]
 # Whisper has none of these.

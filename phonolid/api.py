@@ -90,7 +90,8 @@ def train(
     """
     if os.name == "nt":
         raise PhonolidError("Training needs Linux or macOS. On Windows, use WSL.")
-    from phonolid.workflow.training import Method, train_model
+    from phonolid.workflow.presets import Method
+    from phonolid.workflow.training import train_model
 
     _require_channel(channel)
     checkpoint, earlier = (None if name is None else os.fspath(name) for name in (encoder, start_from))

@@ -18,7 +18,7 @@ from phonolid.extractors.pooling import Pooling
 from phonolid.features.encoder import EncoderSettings
 from phonolid.pretrained.checkpoints import checkpoint_file
 from phonolid.pretrained.decoder_graph import language_tokens
-from phonolid.workflow.training import Method, _configuration
+from phonolid.workflow.presets import Method, preset_configuration
 
 TINY = "openai/whisper-tiny"
 pytestmark = pytest.mark.online
@@ -101,12 +101,12 @@ def test_a_decoder_that_reads_the_padding_gets_it_from_train_and_is_refused_with
         (tmp_path / name).write_text(json.dumps(settings | {"num_mel_bins": 128}))
     with pytest.raises(PhonolidError, match="padding_seconds: 7"):
         DecoderStepSettings(encoder=EncoderSettings(model=str(tmp_path), padding_seconds=0.3)).fit(None)
-    config = _configuration(tmp_path / "data.tsv", Method(encoder=str(tmp_path)), 10, print)
+    config = preset_configuration(tmp_path / "data.tsv", Method(encoder=str(tmp_path)), 10, print)
     (frames,) = {config.systems["embedding"].frames, config.systems["background"].frames, config.frames("encoder")}
     assert frames.padding_seconds == 7
 
     (tmp_path / "generation_config.json").write_text("{}")
-    config = _configuration(tmp_path / "data.tsv", Method(encoder=str(tmp_path)), 10, print)
+    config = preset_configuration(tmp_path / "data.tsv", Method(encoder=str(tmp_path)), 10, print)
     assert config.members("pretrained") == ["embedding", "encoder-ppr"]
 
 

@@ -12,8 +12,8 @@ from phonolid.corpus.segments import read_segments
 from phonolid.errors import PhonolidError
 from phonolid.workflow.experiment_plan import ancestors
 from phonolid.workflow.job_file import JobFile
+from phonolid.workflow.presets import PRESETS
 from phonolid.workflow.scheduler import Scheduler
-from phonolid.workflow.training import PRESETS
 
 
 def write_corpus(folder, speakers):

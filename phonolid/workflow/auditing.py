@@ -1,7 +1,7 @@
 """Held-out scores for each row of a corpus, for an audit of its labels."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from phonolid.errors import PhonolidError
 from phonolid.evaluation.audit import Finding, ranked_findings
 from phonolid.inference.levels import Level, default_level
 from phonolid.inference.model import Model
-from phonolid.workflow.extension import AddedSpeech, for_new_classes, require_extensible
+from phonolid.workflow.extension import AddedSpeech, HeldOutChunks, for_new_classes, require_extensible
 
 # The prior of all the model's languages together that no row is labelled with.
 _SHARE_OF_OTHERS = 0.02
@@ -39,7 +39,7 @@ def audit_rows(model: Model, rows: Sequence[Row], level: Level | None, cores: in
         raise PhonolidError(f"All rows have the label {labels[0]!r}, which is no language of the model's.")
     scores = np.where(is_other, scores + np.log(_SHARE_OF_OTHERS * len(labels) / max(1, int(is_other.sum()))), scores)
     classes = np.array(speech.classes)[is_label | is_other].tolist()
-    by_channel = joined(segments, speech.segments, scores[:, is_label | is_other])
+    by_channel = _joined(segments, speech.segments, scores[:, is_label | is_other])
     wholes = [whole for whole, _ in by_channel]
     own = [spellings[whole.language] for whole in wholes]
     return ranked_findings(
@@ -47,7 +47,22 @@ def audit_rows(model: Model, rows: Sequence[Row], level: Level | None, cores: in
     )
 
 
-def joined(
+def audit_training(rows: Sequence[Row], held_out: HeldOutChunks, model: Model) -> list[Finding]:
+    """The findings for those of the training rows that were held out."""
+    by_id = {row.id: row for row in rows}
+    wholes, scores = zip(*_joined(held_out.segments, *held_out), strict=True)
+    # The segments may be from a copy of the manifest, which has other lines.
+    originals = [_original(whole, by_id) for whole in wholes]
+    labels = [whole.language for whole in wholes]
+    return ranked_findings(originals, np.array(scores), model.classes, labels, default_level(sorted(set(labels))))
+
+
+def _original(whole: Segment, by_id: Mapping[str, Row]) -> Row:
+    row = by_id.get(whole.parent) or by_id[whole.parent.removesuffix(f"-c{whole.channel}")]
+    return row.replaced(channel=whole.channel)
+
+
+def _joined(
     segments: Sequence[Segment], scored: Sequence[Segment], log_likelihoods: Floats
 ) -> list[tuple[Segment, Floats]]:
     """Each channel of each row among `segments`, with the mean of its `scored` chunks' log-likelihoods, or zeros."""
