@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -37,9 +38,11 @@ def fold_jobs(folder):
 
 def test_the_scheduler_does_what_is_not_done_or_is_stale(tmp_path):
     def run():
-        finished = []
-        Scheduler(fold_jobs(tmp_path), tmp_path, cores=2).run(lambda job: finished.append(job.step))
-        return finished
+        jobs, finished = fold_jobs(tmp_path), Mock()
+        scheduler = Scheduler(jobs, tmp_path, cores=2)
+        scheduler.run(finished)
+        assert finished.call_count == len(scheduler.to_do)
+        return [jobs[output].step for output in scheduler.to_do]
 
     write_corpus(tmp_path, "pqrs")
     assert (run(), run()) == (["segments", "folds"], [])
@@ -53,7 +56,7 @@ def test_the_scheduler_does_what_is_not_done_or_is_stale(tmp_path):
 def test_new_settings_redo_an_output_whose_name_stays(tmp_path):
     write_corpus(tmp_path, "pqrs")
     (folds, job), (segments, of_segments) = list(fold_jobs(tmp_path).items())[:2]
-    Scheduler({folds: job, segments: of_segments}, tmp_path, cores=2).run(lambda job: None)
+    Scheduler({folds: job, segments: of_segments}, tmp_path, cores=2).run(lambda: None)
     assert Scheduler({folds: job.replaced(count=2), segments: of_segments}, tmp_path, cores=2).to_do == [folds]
 
 
@@ -62,7 +65,7 @@ def test_a_failed_jobs_log_ends_with_a_command_that_runs_it_alone(tmp_path):
     folder.mkdir()
     write_corpus(folder, "pqpq")
     with pytest.raises(PhonolidError, match="Too few speakers") as raised:
-        Scheduler(fold_jobs(folder), folder, cores=2).run(lambda job: None)
+        Scheduler(fold_jobs(folder), folder, cores=2).run(lambda: None)
     assert "phonolid job" not in str(raised.value)
     command = Project(folder).one("exp/log/folds/*.log").read_text().splitlines()[-1]
     alone = subprocess.run(command, shell=True, capture_output=True, text=True)

@@ -83,8 +83,9 @@ def test_ctm_and_textgrid_hold_the_phones_of_json(project, tmp_path):
         (p["start"], p["end"], p["phone"]) for p in phones
     ]
     assert grid.maxTimestamp == 10 and (tmp_path / "silent.TextGrid").exists()
+    (tmp_path / "two words.TextGrid").write_text("corrected")
     again = project.phonolid(*arguments, "--format", "textgrid", "--out", tmp_path)
-    assert again.returncode == 1 and "exists" in again.stderr
+    assert "done already" in again.stderr and (tmp_path / "two words.TextGrid").read_text() == "corrected"
 
 
 def test_a_topt_hears_only_its_own_phones_and_its_lattice_has_them_on_its_best_path(toy, toy_audio, tmp_path):
