@@ -21,7 +21,7 @@ from phonolid import Model, PhonolidError
 from phonolid.audio.decoders import open_tracks
 from phonolid.audio.sound import Sound
 from phonolid.audio.tracks import Samples
-from phonolid.cli import identify
+from phonolid.cli.main import main
 from phonolid.evaluation.model_evaluation import Evaluation, evaluate_model
 from phonolid.inference.candidates import Candidates
 from phonolid.inference.timeline import viterbi_smoothing
@@ -220,7 +220,7 @@ def test_one_bad_file_does_not_stop_the_others(trained, toy_audio, tmp_path):
     assert list(lines[0]) == ["path", "channel", "status", "language", "probabilities", "speech_seconds"]
     plain = trained.phonolid("identify", "model", toy_audio["de"], tmp_path, "--timeline", "--explain")
     assert [line.split("\t")[1] for line in plain.stdout.splitlines() if line[0] != " "] == ["de", "error"]
-    assert " s  de\n" in plain.stdout and " encoder  at " in plain.stdout
+    assert " s  de  " in plain.stdout and " encoder  at " in plain.stdout
 
 
 def test_a_moved_model_needs_no_network_home_or_kaldi(trained, toy_audio, tmp_path):
@@ -305,7 +305,9 @@ def test_an_unforeseen_failure_is_that_files_error_line(trained, toy_audio, monk
     monkeypatch.setattr(
         "phonolid.audio.recording.open_tracks", Mock(side_effect=[TypeError("new API"), [Samples([], RATE)]])
     )
-    assert identify.main([str(trained.folder / "model"), *[str(toy_audio["de"])] * 2], True, 1, None, None) == 1
+    arguments = [trained.folder / "model", toy_audio["de"], toy_audio["de"], "--json", "--cores", "1"]
+    monkeypatch.setattr(sys, "argv", ["phonolid", "identify", *map(str, arguments)])
+    assert main() == 1
     failed, other = map(json.loads, capsys.readouterr().out.splitlines())
     assert "TypeError: new API" in failed["error"] and other["status"] == "no-speech"
 

@@ -77,7 +77,7 @@ def test_labels_that_mean_nothing_give_an_unsure_model_whatever_else_trains_ther
         runs = list(pool.map(lambda _: Project(tmp_path).phonolid(*arguments, env=environment), range(2)))
     assert [done.returncode for done in runs] == [0, 0], [done.stderr for done in runs]
     assert sum("Waiting for another" in done.stdout for done in runs) == 1 and "learned nothing" in runs[0].stdout
-    assert sorted(path.name for path in (tmp_path / "model").iterdir()) == ["audit.tsv", "model.json", "model.npz"]
+    assert sorted(path.name for path in (tmp_path / "model").iterdir()) == ["model.json", "model.npz"]
 
     model = Model.load(tmp_path / "model")
     answers = [model.identify(corpus / row["path"], max_seconds=5)[0] for row in german]

@@ -75,7 +75,7 @@ def test_audit_puts_a_wrong_label_and_a_silent_row_first(rows, tmp_path, labels)
 
 
 def test_train_leaves_an_audit_of_its_rows(trained):
-    table = read_tsv(trained.folder / "model/audit.tsv")
+    table = read_tsv(trained.folder / "model.audit.tsv")
     recordings = {str(path).partition("my data/")[2] for path in trained.folder.glob("my data/*/*/*.wav")}
     assert {row["path"].partition("my data/")[2] for row in table} == recordings
     chances = [float(row["probability"]) for row in table]

@@ -27,8 +27,6 @@ from phonolid.workflow.work_folder import WorkFolder, work_folder
 
 log = logging.getLogger(__name__)
 
-_AUDIT = "audit.tsv"
-
 
 def train_model(
     data: Path | None,
@@ -44,8 +42,10 @@ def train_model(
     if not (data or method.text):
         raise OptionError("Name the recordings to train on, or give --text.")
     say = _printer(quiet)
+    # It names the user's files, so it stays out of the folder that is passed on.
+    audit = Path(f"{out.resolve()}.audit.tsv")
     with work_folder(out, say) as work:
-        require_replaceable_table(out / _AUDIT, "suggested")
+        require_replaceable_table(audit, "suggested")
         model, name = None, Path(method.start_from or "text").absolute().name
         if method.start_from is not None:
             model = Model.load(method.start_from)
@@ -74,19 +74,24 @@ def train_model(
         assert model
         model = with_text(model, texts, say) if texts else model
         model.save(out)
-        if findings:
-            write_findings(out / _AUDIT, findings)
-        else:
-            (out / _AUDIT).unlink(missing_ok=True)
     say(f"The model is in {out}.")
-    if findings:
-        say(f"{out / _AUDIT} ranks the rows by how wrong their labels look. It names your files, so do not pass it on.")
+    _leave_audit(audit, findings, say)
     say(_summary(model, rows))
     return model
 
 
 def _printer(quiet: bool) -> Callable[[str], None]:
     return (lambda _: None) if quiet else print
+
+
+def _leave_audit(path: Path, findings: Sequence[Finding], say: Callable[[str], None]) -> None:
+    try:
+        path.unlink(missing_ok=True)
+        if findings:
+            write_findings(path, findings)
+            say(f"{path.name} beside it ranks the rows by how wrong their labels look.")
+    except OSError as error:
+        log.warning("the audit of the labels could not be written: %s", error)
 
 
 def _pronounced(method: Method, earlier: Model | None, cores: int, say: Callable[[str], None]) -> dict[str, SpokenText]:
