@@ -14,6 +14,8 @@ recognisers:
   toy-neural: {kind: neural, of: [toy-cs, toy-fr], layers: 2, width: 128, bottleneck: 32}
 
 systems:
+  # Lattices are slow, so this has fewer tokenizers than `topt-lattice`.
+  toy-lattice: {grammars: {kind: topt, tokenizers: 2}, counts: lattice, count_order: 3}
   toy-prlm: {kind: lm, counts: best, backend: &pairs {kind: gmm, scores: stacked}}
   toy-sounds: {recognisers: toy-merge, counts: best, pairwise: true, backend: *pairs}
   toy-duration: {kind: duration, recognisers: toy-merge, gaussians: 4, backend: *pairs}
@@ -34,13 +36,13 @@ experiments:
     train: toy
     tests: toy
     recognisers: [toy-cs, toy-fr]
-    systems: [ppr-best, ppr, ppr-gmm, topt-best, topt-lattice, topt, topt-information, topt-random, talm, talm-bigram,
-              asm-topt, asm-talm]
+    systems: [ppr-best, ppr, ppr-gmm, topt-best, topt, topt-information, topt-random, talm, talm-bigram, asm-topt,
+              asm-talm]
   toy-methods:
     train: toy
     tests: toy
     recognisers: toy-cs
     systems: [ppr, prlm, topt-hamming, topt-worst, topt-union, topt-talm, toy-trigram-talm, toy-universal, toy-neural,
-              toy-bottleneck, feedback, trigrams, selection, mean-difference, four-grams,
+              toy-bottleneck, toy-lattice, feedback, trigrams, selection, mean-difference, four-grams,
               toy-prlm, toy-sounds, acoustic, toy-duration, pitch, toy-five, toy-ivector]
     baselines: {ppr: feedback, trigrams: four-grams}

@@ -113,8 +113,8 @@ def test_what_it_says_to_type_adds_the_recipe(environment, toy, toy_audio):
     environment.run(*shlex.split(environment.phonolid(*train, status=1).splitlines()[-1]))
     environment.phonolid(*train)
     assert "\tit\t" in environment.phonolid("identify", "model", toy_audio["it"], "--languages", "de,it")
-    Project(environment.folder).configure("experiments: {toy: {systems: [ppr, topt-lattice], recognisers: toy-cs}}")
-    assert "topt-lattice" in environment.phonolid("run", "toy")
+    Project(environment.folder).configure("experiments: {toy: {systems: [ppr, toy-lattice], recognisers: toy-cs}}")
+    assert "toy-lattice" in environment.phonolid("run", "toy")
 
 
 @pytest.mark.slow

@@ -18,7 +18,7 @@ from phonolid.phonotactics.recognisers.training_data import RecogniserData
 from phonolid.workflow.jobs.features import read_features
 
 SYSTEMS = [
-    "ppr-best", "ppr", "ppr-gmm", "topt-best", "topt-lattice", "topt", "topt-information", "topt-random",
+    "ppr-best", "ppr", "ppr-gmm", "topt-best", "topt", "topt-information", "topt-random",
     "talm", "talm-bigram", "asm-topt", "asm-talm",
 ]  # fmt: skip
 # By duration, in the closed set: the least accuracy, and the most EER and Cllr. Chance is 20, 50 and 1.

@@ -21,7 +21,7 @@ from phonolid.workflow.snakemake_command import snakemake
 _PROGRESS = re.compile(r"(\d+) of (\d+) steps \(.*\) done")
 _ROUTINE = re.compile(
     r"Using (workflow|shell)|Config file|Assuming unrestricted|Building DAG|Provided cores|Rules claiming|Select jobs"
-    r"|Execute \d|Finished jobid|Removing temporary|Complete log|\[\w{3} \w{3} [\d :]+\]$|$"
+    r"|Execute \d|Finished jobid|Removing temporary|Complete log|Elapsed time|\[\w{3} \w{3} [\d :]+\]$|$"
     r"|Job stats:|job +count$|-+ +-+$|\S+ +\d+$"
 )
 _COLUMNS = {"segments": "segments", "accuracy": "accuracy %", "eer": "EER %", "cavg": "Cavg %"}
