@@ -31,8 +31,9 @@ def pool(log_likelihoods: Floats, owners: Sequence[str]) -> tuple[list[str], Flo
 
     The classes of one name are equally likely.
     """
-    names = sorted(set(owners))
-    return names, np.column_stack([log_mean_exp(log_likelihoods[:, np.array(owners) == name]) for name in names])
+    order = np.argsort(owners, kind="stable")
+    names, starts, sizes = np.unique(np.take(owners, order), return_index=True, return_counts=True)
+    return names.tolist(), np.logaddexp.reduceat(log_likelihoods[:, order], starts, axis=1) - np.log(sizes)
 
 
 def log_mean_exp(log_likelihoods: Floats) -> Floats:
