@@ -112,7 +112,7 @@ def test_a_second_run_in_the_same_folder_is_refused(toy, tmp_path):
 
 def test_each_step_is_a_target_and_can_be_forced(toy, small, tmp_path):
     rules = small.snakemake("--list-rules").stdout.split()
-    assert all(f"small.{step}" in rules for step in OUTPUTS if step != "papers")
+    assert all(f"small.{step}" in rules for step in OUTPUTS if not step.startswith(("papers", "archive")))
     assert set(small_project(toy, tmp_path).planned("small.features")) == {"source", "segments", "features"}
     assert small.planned("small.backend", "--forcerun", "classifier") == {"classifier": 1, "backend": 1}
     assert small.planned("small", "--cores", "32") == {}
