@@ -28,10 +28,18 @@ def main(model: str, json: bool, raw: str | None, top: int | None, error_rate: f
             stream = stream if number else Stream(identifier, rate, error_rate)
             for shown in stream.updates(block):
                 _show(shown, json)
-    finally:
-        if (last := stream.finish()) != shown:
-            _show(last, json)
+    except BaseException:
+        # A call that breaks off still gets its last answer.
+        if shown:
+            _show_last(stream, shown, json)
+        raise
+    _show_last(stream, shown, json)
     return 0
+
+
+def _show_last(stream: Stream, shown: Sequence[LiveAnswer], json: bool) -> None:
+    if (last := stream.finish()) != shown:
+        _show(last, json)
 
 
 def _show(answers: Sequence[LiveAnswer], json: bool) -> None:
