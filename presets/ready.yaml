@@ -6,7 +6,10 @@ corpora:
   common-voice: {script: common_voice, options: {folder: $common_voice}, shards: 64}
 
 recognisers:
-  universal: {kind: universal, corpus: [fleurs, common-voice]}
+  universal:
+    kind: universal
+    corpus: [fleurs, common-voice]
+    frames: &base {model: openai/whisper-base, padding_seconds: 0.3}
 
 systems:
   # Each size has a back end of its own, so that it can serve a trained model as its background.
@@ -16,7 +19,7 @@ systems:
   base: {kind: fusion, systems: [base-frames, base-decoder]}
   base-bigrams: {kind: bigrams, recognisers: universal}
   small: {kind: fusion, systems: [small-frames, small-decoder]}
-  base-frames: {kind: embedding, rank: 256, frames: &base {model: openai/whisper-base, padding_seconds: 0.3}}
+  base-frames: {kind: embedding, rank: 256, frames: *base}
   base-decoder: {kind: decoder, rank: 256, frames: *base}
   small-frames: {kind: embedding, rank: 256, frames: &small {<<: *base, model: openai/whisper-small}}
   small-decoder: {kind: decoder, rank: 256, frames: *small}

@@ -68,11 +68,12 @@ def test_a_lower_error_rate_is_sure_no_sooner(model, clips):
     assert first[0] < first[1]
 
 
-def test_hold_music_changes_nothing_and_costs_nothing(model, clips):
+def test_hold_music_changes_nothing(model, clips):
     music = non_speech("music", 20, np.random.default_rng(0))
     answers = [each for (each,) in follow(model, np.concatenate([music, clips["it"][: 8 * RATE], music]))]
     assert {answer.status for answer in answers[:19]} == {"no-speech"}
-    assert {(answer.language, answer.sure) for answer in answers[30:]} == {("it", True)}
+    held = {(answer.language, answer.probabilities["it"], answer.speech_seconds) for answer in answers[30:-1]}
+    assert len(held) == 1 and answers[30].language == answers[-1].language == "it"
 
 
 def test_work_and_memory_do_not_grow_with_the_call(model, clips, monkeypatch):

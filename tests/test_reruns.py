@@ -135,7 +135,7 @@ def test_a_new_system_or_test_runs_only_its_own_jobs(small, tmp_path, old, new):
     if "again" in new:
         own = dict.fromkeys(["segments", "features", "kaldi_data", "overlap", "counts"], 1)
     assert planned == own | dict.fromkeys(
-        ["scores", "results", "languages", "comparisons", "trials", "report", "typeset"], 1
+        ["parts", "scores", "results", "languages", "comparisons", "trials", "report", "typeset"], 1
     )
 
 

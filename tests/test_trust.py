@@ -91,9 +91,10 @@ def test_faulty_rows_are_skipped_and_listed_only_when_asked(rows):
     assert len(lenient.scans) == len(sound) and "skipped: list:8: gone.wav" in lenient.as_text()
 
 
-@pytest.mark.parametrize("name", ["pretrained", "scratch"])
-def test_vectors_serve_scikit_learn(rows, name):
-    model, chosen = phonolid.load(STORED / name), [row for row in rows if row.duration == 10 and row.language != "es"]
+@pytest.mark.parametrize("preset", ["pretrained", "scratch"])
+def test_vectors_serve_scikit_learn(trained, rows, preset):
+    model = phonolid.load(trained.folder / "model" if preset == "pretrained" else STORED / preset)
+    chosen = [row for row in rows if row.duration == 10 and row.language != ("it" if preset == "pretrained" else "es")]
     vectors = np.vstack([model.embed(row.path) for row in chosen])
     np.testing.assert_allclose(np.linalg.norm(vectors, axis=1), 1, rtol=1e-5)
     labels = [row.language for row in chosen]
