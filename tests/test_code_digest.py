@@ -1,9 +1,10 @@
 """Which edits of code rerun a job."""
 
+import os
 import re
 
 import pytest
-from helpers import ROOT
+from helpers import ROOT, Project
 
 from phonolid.config.outputs import OUTPUTS
 from phonolid.core.files import digest
@@ -87,6 +88,19 @@ def digest_with(helper, tmp_path):
 def test_only_what_can_change_an_output_changes_the_digest(old, new, reruns, tmp_path):
     assert old in HELPER
     assert (digest_with(HELPER, tmp_path) != digest_with(HELPER.replace(old, new), tmp_path)) == reruns
+
+
+def test_a_later_process_takes_the_digest_from_the_cache_until_a_file_changes(tmp_path):
+    project, environment = Project(tmp_path), os.environ | {"XDG_CACHE_HOME": str(tmp_path / "cache")}
+    script = f"from {code_digest.__module__} import *; print(code_digest(Path('script.py').absolute()))"
+    (tmp_path / "script.py").write_text(SCRIPT)
+    (tmp_path / "helper.py").write_text(HELPER)
+    assert project.python("-c", script, env=environment).stdout.strip() == digest_with(HELPER, tmp_path)
+    (kept,) = tmp_path.glob("cache/phonolid/code-digests/*")
+    kept.write_text("kept")
+    assert project.python("-c", script, env=environment).stdout == "kept\n"
+    (tmp_path / "helper.py").write_text(edited := HELPER.replace("(), 2", "(), 3"))
+    assert project.python("-c", script, env=environment).stdout.strip() == digest_with(edited, tmp_path)
 
 
 def reached_by(step):

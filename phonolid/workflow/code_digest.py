@@ -1,11 +1,16 @@
 """Digests of the code that a job runs, since Snakemake does not notice an edit to an imported module."""
 
+import os
 import re
+import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from phonolid.core.files import digest
+import platformdirs
+
+from phonolid.core.files import digest, file_digest
 from phonolid.workflow.code_units import Import, parse
 
 _PACKAGE = Path(__file__).parents[1]
@@ -20,8 +25,29 @@ def step_digest(step: str) -> str:
 
 @cache
 def code_digest(source: Path) -> str:
-    """A digest of all that a file can reach in the package or in its own folder, and of those modules' weights."""
-    return digest("\n".join(sorted(reachable_code(source))))
+    """A digest of all that a file can reach in the package or in its own folder, and of those modules' weights.
+
+    Finding that takes seconds for the whole recipe, so the user's cache folder keeps it while those files stand.
+    """
+    state = digest(f"{sys.version} {_contents(_PACKAGE, '**/*.py')} {_contents(source.parent, '*.py')} {source.name}")
+    kept = platformdirs.user_cache_path("phonolid") / "code-digests" / state
+    with suppress(OSError):
+        # It is empty while another process writes it.
+        if found := kept.read_text("ascii"):
+            return found
+    found = digest("\n".join(sorted(reachable_code(source))))
+    with suppress(OSError):
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        kept.write_text(found, "ascii")
+    return found
+
+
+@cache
+def _contents(folder: Path, pattern: str) -> str:
+    """A digest of the names and bytes of some modules, and of their weights."""
+    files = (file for module in sorted(folder.glob(pattern)) for file in (module, module.with_suffix(".npz")))
+    readable = (file for file in files if file.is_file() and os.access(file, os.R_OK))
+    return digest(str([(str(file.relative_to(folder)), file_digest(file)) for file in readable]))
 
 
 def reachable_code(source: Path) -> set[str]:
