@@ -160,6 +160,7 @@ def test_speech_detection(speech, tmp_path):
     assert re.search(r"\| speech +\| +8 \| +100\.0 \|", out)
 
 
+@pytest.mark.slow
 def test_stages(speech, tmp_path):
     (tmp_path / "stages.yaml").write_text(SMALL_STAGES)
     sizes = ["--speech", ".", "--hours", "0.05", "0.06", "--call-minutes", "0.3", "--identify-seconds", "3"]
@@ -183,6 +184,7 @@ def test_whisper(speech):
     assert "errors on 4 clips" in out and "times real time" in out
 
 
+@pytest.mark.slow
 def test_wide(speech, tmp_path):
     out = benchmark(speech, "wide", "--speech", ".", "--models", tmp_path, "--encoder", "openai/whisper-tiny")
     assert "Accuracy, all 2 languages" in out

@@ -117,6 +117,7 @@ def test_the_page_on_the_model_format_has_every_stored_key_and_kind():
         )
 
 
+@pytest.mark.slow
 def test_each_new_kind_is_one_file_and_one_line_as_described(toy, tmp_path):
     copy_package(tmp_path)
     for code in examples("architecture.md", "python"):

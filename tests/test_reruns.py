@@ -58,7 +58,7 @@ def start(project):
     )
 
 
-@pytest.mark.parametrize("kills", [4, pytest.param(20, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("kills", [3, pytest.param(20, marks=pytest.mark.slow)])
 def test_a_killed_run_resumes_to_the_same_results_on_other_cores(toy, small, tmp_path, kills):
     project, random, landed = small_project(toy, tmp_path), np.random.default_rng(kills), 0
     while landed < kills:

@@ -106,6 +106,7 @@ def test_phones_on_encoder_frames(toy, tmp_path):
     assert float(read_tsv(project.folder / "exp/toy/results.tsv")[0]["accuracy"]) > 80
 
 
+@pytest.mark.slow
 def test_a_script_with_no_main_guard_trains_and_evaluates_under_spawn(toy, tmp_path):
     folder = tmp_path / "it's $HOME"
     project = Project(folder)
