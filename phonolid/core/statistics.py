@@ -92,7 +92,7 @@ class Statistics(Record):
 
     def plus(self, other: Self) -> Self:
         """The sum of two that have one row each."""
-        return self.stacked([self, other]).summed(np.zeros(2, int))
+        return self.of(self.matrix + other.matrix, self.widths, self.seconds + other.seconds)
 
     def class_sums(self, labels: Ints, rows: Mask) -> Floats:
         """`[class, column]`: the sum of the chosen rows of each class. A class that has none of them gets zeros."""
