@@ -3,6 +3,7 @@
 import argparse
 import itertools
 import json
+import logging
 import socket
 import subprocess
 import sys
@@ -90,6 +91,8 @@ def main() -> None:
     parser.add_argument("--files", type=int, default=200)
     parser.add_argument("--minutes", type=float, default=10, help="of the hostile load")
     options = parser.parse_args()
+    # Our client would complain of the sockets that we close under it.
+    logging.getLogger("websockets.client").disabled = True
     paths = list(dict.fromkeys(row.path for row in shuffled(read_manifest(options.manifest))))[: options.files]
     of_command, expected = by_command(options.model, paths)
     with serving(options.model) as (port, server), ThreadPoolExecutor(_CLIENTS) as clients:
