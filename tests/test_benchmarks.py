@@ -89,6 +89,7 @@ def test_lattices(recipe):
     assert len(re.findall(r"making [\d.]+ s, counting", out)) == 3
 
 
+@pytest.mark.slow
 def test_claims(recipe):
     project = recipe.copy(recipe.folder.with_name("claims"))
     project.configure("""
@@ -168,6 +169,7 @@ def test_stages(speech, tmp_path):
     assert "rule counts" in out and "identify, scratch, 3 files of 1 s" in out and "times that on two" in out
 
 
+@pytest.mark.slow
 def test_training(speech, tmp_path):
     sizes = ["--manifest", "deep4.tsv", "--hours", "0.02", "--call-minutes", "0.2", "--presets", "scratch"]
     out = benchmark(speech, "training", *sizes, "--work", tmp_path)
