@@ -229,9 +229,9 @@ def test_phones(toy, tmp_path):
         row for row in read_data(corpora / "toy/manifest.tsv") if row.language in ("de", "it") and row.duration > 10
     ]
     write_manifest(tmp_path / "cv12.tsv", [row.replaced(end=4.0) for row in rows])
-    sentences = {"de": "Der Zug nach Köln fährt heute später ab.", "it": "Questa mattina siamo andati alla stazione."}
+    sentences = {"de": "Der Zug nach Köln fährt heute später ab. ", "it": "Questa mattina siamo andati alla stazione. "}
     lines = [
-        (row.path, row.language, row.split, sentences[row.language] + " a" * (row.split == "test")) for row in rows
+        (row.path, row.language, row.split, 2 * sentences[row.language] + " a" * (row.split == "test")) for row in rows
     ]
     write_table(tmp_path / "world.tsv", ["path", "language", "split", "text"], lines)
     project.configure("""
