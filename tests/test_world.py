@@ -86,7 +86,8 @@ def test_the_second_encoder_runs_only_where_the_first_is_unsure(
     widths, frames = [], Encoder.frames
     monkeypatch.setattr(Encoder, "frames", lambda self, *inputs: widths.append(self.width) or frames(self, *inputs))
     (answer,) = cascade.identify(sound.samples, sound.rate, level="dialect", explain=True)
-    assert list(dict.fromkeys(widths)) == [384, 768][:encoders]
+    # The explanation hears the first encoder once more, for the times of its n-grams.
+    assert widths == [*[384, 768][:encoders], 384]
     assert [answer.probabilities[name] for name in model.classes] == pytest.approx(softmax(expected[0]), abs=1e-4)
 
 
